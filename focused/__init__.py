@@ -1,0 +1,1 @@
+"""A focused web crawler."""
