@@ -43,6 +43,8 @@ class Document:
     """The directives of the page's robots meta tags: `noindex`, `nofollow`."""
     refresh: str = ""
     """Where a meta refresh sends a browser at once."""
+    title_is_given: bool = True
+    """False if the title is only the text's first line, so that it earns no extra weight."""
     bad_links: int = 0
     looks_scripted: bool = False
     """True if the page is nearly empty and has scripts that could fill it."""

@@ -1,0 +1,185 @@
+"""An HTML page as a `Document`: its own content, and the links of the whole page."""
+
+import re
+from bisect import bisect_left
+from itertools import accumulate, compress
+
+from focused.pages.document import Document, Link
+from focused.pages.furniture import Part
+from focused.pages.outline import BREAK, Outline, Span
+from focused.pages.plain import MAX_LINKS, tidy
+from focused.pages.urls import encode_query, has_other_scheme, resolve
+
+ROBOT_NAMES = ("robots", "focusedbot")
+_CONTEXT = 100
+_MAX_ANCHOR = 300
+_MAX_HEADING = 1000
+_SCRIPTED_TEXT = 200
+_REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
+_MAX_REFRESH_WAIT = 10
+
+
+def read_html(html: str, url: str = "", encoding: str = "utf-8") -> Document:
+    return _Reading(Outline.of(html), url, encoding).document()
+
+
+class _Reading:
+    def __init__(self, outline: Outline, url: str, encoding: str) -> None:
+        self.outline = outline
+        self.url = url
+        self.encoding = "" if encoding.startswith("utf") else encoding
+        self.whole_text = "".join(outline.pieces)
+        self.offsets = [0, *accumulate(map(len, outline.pieces))]
+        self.is_content = self._find_content()
+        bases = (found["href"] for tag, found in outline.head if tag == "base" and found["href"])
+        self.base = resolve(next(bases, ""), url) or url
+
+    def document(self) -> Document:
+        content = "".join(compress(self.outline.pieces, self.is_content))
+        document = Document(
+            url=self.url,
+            title=tidy("".join(self.outline.title))[:_MAX_HEADING],
+            h1=self._headings("h1"),
+            h2=self._headings("h2"),
+            text="\n".join(filter(None, map(tidy, filter(str.strip, content.split(BREAK))))),
+        )
+        document.looks_scripted = self.outline.has_scripts and len(document.text) < _SCRIPTED_TEXT
+        self._read_head(document)
+        self._read_links(document)
+        return document
+
+    def _find_content(self) -> bytearray:
+        """Mark each piece of text as content (1) or furniture (0)."""
+        spans = self.outline.spans
+        mains = [span.start for span in spans if span.part is Part.MAIN]
+        h1s = [span for span in spans if span.tag == "h1"]
+        h1_starts = [span.start for span in h1s]
+        anchors = self.outline.anchors
+        anchor_starts = [anchor.start for anchor in anchors]
+        linked = [0, *accumulate(self._length(anchor.start, anchor.end) for anchor in anchors)]
+        all_prose = len(self.whole_text) - linked[-1]
+
+        def within(starts: list[int], span: Span) -> slice:
+            return slice(bisect_left(starts, span.start), bisect_left(starts, span.end))
+
+        def holds(starts: list[int], span: Span) -> bool:
+            found = within(starts, span)
+            return found.start < found.stop
+
+        def wraps_content(span: Span) -> bool:
+            inside = within(anchor_starts, span)
+            prose = self._length(span.start, span.end) - linked[inside.stop] + linked[inside.start]
+            if prose * 2 <= all_prose:
+                return False
+            return holds(h1_starts, span) or holds(mains, span) or prose > 10 * _SCRIPTED_TEXT
+
+        declared = [
+            span.start for span in spans if span.part is Part.MAIN and span.tag != "article"
+        ]
+        is_content = bytearray(b"\1") * (len(self.outline.pieces) + 1)
+        main_end = furniture_end = 0
+        for span in spans:
+            if span.start < furniture_end or span.part is Part.ORDINARY:
+                continue
+            if span.part is Part.MAIN:
+                main_end = max(main_end, span.end)
+            elif not (
+                holds(declared, span)  # an unclosed <nav>, or a wrapper
+                or (span.part is Part.MASTHEAD and span.start < main_end)
+                or (span.part is not Part.FURNITURE and wraps_content(span))
+            ):
+                furniture_end = span.end
+                is_content[span.start : span.end] = bytes(span.end - span.start)
+                if span.part is Part.MASTHEAD:
+                    for h1 in h1s[within(h1_starts, span)][:1]:
+                        is_content[h1.start : h1.end + 1] = b"\1" * (h1.end + 1 - h1.start)
+        return is_content
+
+    def _length(self, start: int, end: int) -> int:
+        return self.offsets[end] - self.offsets[start]
+
+    def _text(self, start: int, end: int, limit: int) -> str:
+        begin = self.offsets[start]
+        return tidy(self.whole_text[begin : min(self.offsets[end], begin + 4 * limit)])[:limit]
+
+    def _headings(self, tag: str) -> list[str]:
+        headings = (
+            self._text(span.start, span.end, _MAX_HEADING).removesuffix("¶").strip()
+            for span in self.outline.spans
+            if span.tag == tag and self.is_content[span.start]
+        )
+        return [heading for heading in headings if heading]
+
+    def _read_head(self, document: Document) -> None:
+        canonicals = set()
+        for tag, found in self.outline.head:
+            header = found["http-equiv"].lower()
+            if tag == "html":
+                document.language = document.language or found["lang"] or found["xml:lang"]
+            elif tag == "link" and "canonical" in found["rel"].lower().split():
+                canonicals.add(self._resolve(found["href"]) or "")
+            elif found["name"].strip().lower() in ROBOT_NAMES:
+                document.robots |= robot_directives(found["content"])
+            elif header == "content-language":
+                document.language = document.language or found["content"]
+            elif header == "refresh" and (refresh := _REFRESH.match(found["content"])):
+                is_only_a_signpost = len(document.text) < 2 * _SCRIPTED_TEXT
+                if int(refresh[1]) <= _MAX_REFRESH_WAIT and is_only_a_signpost:
+                    document.refresh = self._resolve(refresh[2]) or ""
+        if len(canonicals) == 1:  # several that differ say nothing
+            document.canonical = canonicals.pop()
+
+    def _resolve(self, href: str) -> str | None:
+        if self.encoding and not href.isascii():
+            href = encode_query(href, self.encoding)
+        return resolve(href, self.base)
+
+    def _read_links(self, document: Document) -> None:
+        links: dict[str, Link] = {}
+        resolved: dict[str, str | None] = {}
+        for anchor in self.outline.anchors:
+            href, mark, _ = anchor.href.partition("#")
+            if mark and not href and self.base == self.url:
+                continue
+            if href not in resolved:
+                resolved[href] = self._resolve(href)
+                if resolved[href] is None and self.base and not has_other_scheme(href):
+                    document.bad_links += 1
+            if (url := resolved[href]) is None or (mark and url == self.url):
+                continue
+            text = self._text(anchor.start, anchor.end, _MAX_ANCHOR)
+            text = text or tidy(anchor.label[:_MAX_ANCHOR])
+            in_content = bool(self.is_content[anchor.start])
+            nofollow = bool(anchor.rel) and "nofollow" in anchor.rel.lower()
+            if earlier := links.get(url):
+                nofollow = earlier.nofollow = earlier.nofollow and nofollow
+                if len(earlier.anchor) < _MAX_ANCHOR and text not in earlier.anchor:
+                    earlier.anchor = f"{earlier.anchor} {text}".lstrip()
+                if earlier.in_content or not in_content:
+                    continue
+                text = earlier.anchor
+            elif len(links) == MAX_LINKS:
+                document.bad_links += 1
+                continue
+            context = self._context(anchor.start, anchor.end) if in_content else ""
+            place = " ".join(anchor.place)
+            links[url] = Link(url, text, context, in_content, place, anchor.group, nofollow)
+        document.links = list(links.values())
+
+    def _context(self, start: int, end: int) -> str:
+        """Return the text beside a link within its block, less the words that the cut splits."""
+        begin, finish = self.offsets[start], self.offsets[end]
+        _, bounded, before = self.whole_text[max(begin - _CONTEXT, 0) : begin].rpartition(BREAK)
+        if not bounded:
+            before = before.partition(" ")[2]
+        after, bounded, _ = self.whole_text[finish : finish + _CONTEXT].partition(BREAK)
+        if not bounded:
+            after = after.rpartition(" ")[0]
+        return tidy(f"{before} {after}") if before or after else ""
+
+
+def robot_directives(content: str) -> frozenset[str]:
+    """Return which of `noindex` and `nofollow` a robots meta tag or header asks for."""
+    words = set(re.split(r"[\s,;]+", re.sub(r":\s+", ":", content.lower())))
+    known = frozenset({"noindex", "nofollow"})
+    return known if "none" in words else known & words
