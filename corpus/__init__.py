@@ -1,0 +1,1 @@
+"""The English document frequencies that come with the crawler. See README.md."""

@@ -1,0 +1,49 @@
+"""The keyword score: the share of the query's clauses that a page satisfies."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from focused.errors import WrongCall
+from focused.scorers.base import ScoredPage, Scorer
+from focused.scorers.matches import as_written
+from focused.text.lexicon import Tokens
+
+if TYPE_CHECKING:
+    from focused.scorers.topic import Topic
+
+
+class KeywordScorer(Scorer):
+    """A page is relevant if it satisfies every clause."""
+
+    def __init__(self, topic: Topic) -> None:
+        super().__init__(topic)
+        if topic.query is None or not topic.query.clauses:
+            raise WrongCall("scorer=keyword needs a query with a word to look for")
+        self.query = topic.query
+
+    @property
+    def threshold(self) -> float:
+        return 1.0
+
+    def score(self, page: ScoredPage) -> float:
+        clauses = self.query.pattern(page.language).clauses
+        return sum(any(page.has(each) for each in clause) for clause in clauses) / len(clauses)
+
+    def matches(self, page: ScoredPage) -> list[Tokens]:
+        """Return what the page holds of the query, in the query's order."""
+        return [each for each in self.query.pattern(page.language).sequences if page.has(each)]
+
+    def explain(self, page: ScoredPage) -> list[str]:
+        pattern = self.query.pattern(page.language)
+        found = [as_written(page, clause) for clause in pattern.clauses]
+        width = max(map(len, pattern.labels))
+        return [
+            f"{sum(map(bool, found))} of {len(found)} clauses are satisfied:",
+            *(
+                f"  {label:{width}}  " + (f"found as {', '.join(words)}" if words else "not found")
+                for label, words in zip(pattern.labels, found, strict=True)
+            ),
+        ]
+
+

@@ -1,0 +1,98 @@
+"""Choose the sentence or two of a text that show best what was looked for."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from focused.text import Analyzer, Passage
+from focused.text.lexicon import Tokens
+from focused.text.passage import locate
+from focused.text.splitting import Span
+
+LENGTH = 240
+
+_HITS_FOR_A_SEQUENCE = 8
+_SENTENCE_ENDS = tuple(".!?。！？")
+_CHARACTERS_IN_A_WORD = 10
+
+
+class Snippet(NamedTuple):
+    """An excerpt on one line."""
+
+    text: str
+    highlights: list[Span]
+    """The start and end of each match in `text`, in order and apart."""
+
+
+def make_snippet(
+    text: str, sequences: Iterable[Tokens], analyzer: Analyzer, language: str, length: int = LENGTH
+) -> Snippet:
+    """Return about `length` characters around the sequences, such as `Pattern.sequences`."""
+    wanted = list(sequences)
+    passage = analyzer.read(text, language)
+    shown = excerpt(passage, wanted, length)
+    highlights: list[Span] = []
+    for start, end in locate(shown, wanted, passage.lexicon):
+        if highlights and start <= highlights[-1][1]:
+            start, earlier_end = highlights.pop()
+            end = max(end, earlier_end)
+        highlights.append((start, end))
+    return Snippet(shown, highlights)
+
+
+def excerpt(passage: Passage, sequences: Sequence[Tokens], length: int = LENGTH) -> str:
+    """Return the place with the most different sequences, or else the start of the text."""
+    strings = passage.strings
+    if not strings:
+        return ""
+    hit, tokens = _densest_place(passage, sequences, length // _CHARACTERS_IN_A_WORD)
+    if len(strings[hit]) > length // 2:
+        return _within_string(passage, hit, tokens, length)
+    start, room = hit, length // 3
+    while start and not strings[start - 1].endswith(_SENTENCE_ENDS):
+        if (room := room - len(strings[start - 1]) - 1) < 0:
+            break
+        start -= 1
+    opens_sentence = not start or strings[start - 1].endswith(_SENTENCE_ENDS)
+    rest = " ".join(string[: length + 1] for string in strings[start : start + length // 2 + 2])
+    return ("" if opens_sentence else "… ") + _shorten(rest, length)
+
+
+def _densest_place(
+    passage: Passage, sequences: Sequence[Tokens], width: int
+) -> tuple[int, Tokens | None]:
+    hits = sorted(
+        (start, tokens)
+        for tokens in sequences
+        for start, _ in islice(passage.find(tokens), _HITS_FOR_A_SEQUENCE)
+    )
+    best: tuple[int, Tokens | None] = 0, None
+    most = 0
+    for number, (start, tokens) in enumerate(hits):
+        near = {other for place, other in hits[number : number + width] if place < start + width}
+        if len(near) > most:
+            best, most = (start, tokens), len(near)
+    return best
+
+
+def _within_string(passage: Passage, place: int, tokens: Tokens | None, length: int) -> str:
+    """Cut into a long string without spaces, such as a paragraph of Japanese."""
+    string = passage.strings[place]
+    written = passage.as_written(tokens) if tokens else ""
+    hit = max(string.find(written), 0)
+    earliest = max(hit - length // 3, 0)
+    start = max(string.rfind(mark, earliest, hit) for mark in _SENTENCE_ENDS) + 1
+    if start or not earliest:
+        return _shorten(string[start:], length)
+    return "… " + _shorten(string[earliest:], length)
+
+
+def _shorten(text: str, length: int) -> str:
+    if len(text) <= length:
+        return text
+    half = length // 2
+    end = max(text.rfind(mark, half, length) for mark in (". ", "! ", "? ", "。", "！", "？"))
+    if end >= 0:
+        return text[: end + 1]
+    end = text.rfind(" ", half, length)
+    return text[: end if end >= 0 else length] + " …"

@@ -1,0 +1,98 @@
+"""Estimated document frequencies: what a randomly chosen page of a language holds.
+
+A page is modelled as `PAGE_LENGTH` words drawn independently, so it holds a word of frequency f
+with probability 1 - exp(-f * PAGE_LENGTH). The exponents ("rates") of the words that share a
+stem add up, which is how one list of words serves every analyzer.
+"""
+
+import gzip
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from focused.text.analyzer import Analyzer
+from focused.text.languages import DEFAULT_LANGUAGE
+from focused.text.splitting import characters, is_unspaced
+from focused.text.wordlists import frequency_bands
+
+DOCUMENTS = 10_000
+PAGE_LENGTH = 500
+ENGLISH_TABLE = "english.tsv.gz"
+
+_NUMBER_RATE = 0.05  # wordfreq does not list numbers one by one
+_PHRASE_AFFINITY = 10  # words that do meet, meet more often than chance would have it
+
+
+class Background:
+    """The estimate for one language, in the terms of one analyzer."""
+
+    documents = DOCUMENTS
+
+    def __init__(self, analyzer: Analyzer, language: str) -> None:
+        self._rates: dict[str, float] = defaultdict(float)
+        lexicon = analyzer.lexicon(language)
+        synonyms = analyzer.synonyms_in(language, of_stems=True)
+        for rate, words in _bands(DEFAULT_LANGUAGE if analyzer.is_classic else language):
+            for word in words:
+                if word.isascii() and word.isalpha():
+                    if word not in lexicon.stop_words:
+                        self._rates[lexicon.token(word)] += rate
+                    continue
+                analysed = lexicon.analyse(word)
+                letters = analysed.line.split() if is_unspaced(word) else ()
+                for term in {*analysed.terms, *letters}:
+                    self._rates[term] += rate
+        if synonyms:
+            for term, rate in list(self._rates.items()):
+                for first in set(synonyms.unify([term])) - {term}:
+                    self._rates[first] += rate
+
+    @property
+    def frequencies(self) -> dict[str, int]:
+        """The number of documents that hold each listed term."""
+        return {term: document_frequency(rate) for term, rate in self._rates.items()}
+
+    def idf(self, term: str) -> float:
+        """Return log(N / DF)."""
+        return math.log(DOCUMENTS / document_frequency(self._rate(term)))
+
+    def _rate(self, term: str) -> float:
+        if term.isdigit():
+            return max(self._rates.get(term, 0.0), _NUMBER_RATE)
+        if " " in term:
+            return _PHRASE_AFFINITY * self._rate_in_a_row(term.split())
+        rate = self._rates.get(term, 0.0)
+        if is_unspaced(term) and len(pair := characters(term)) == 2:
+            rate += self._rate_in_a_row(pair)  # the pair may also straddle two words
+        return rate
+
+    def _rate_in_a_row(self, terms: list[str]) -> float:
+        return PAGE_LENGTH * math.prod(self._rate(term) / PAGE_LENGTH for term in terms)
+
+
+def document_frequency(rate: float) -> int:
+    """Return how many documents hold a term that a page has `rate` times on average."""
+    return round(-DOCUMENTS * math.expm1(-rate)) or 1
+
+
+def _bands(language: str) -> Iterator[tuple[float, list[str]]]:
+    """Yield each rate with its words. A language without a list gets the English one."""
+    bands = [] if language == DEFAULT_LANGUAGE else list(frequency_bands(language))
+    for frequency, words in bands:
+        yield frequency * PAGE_LENGTH, words
+    if not bands:
+        table = gzip.decompress(_corpus_folder().joinpath(ENGLISH_TABLE).read_bytes())
+        for line in table.decode().splitlines():
+            if not line.startswith("#"):
+                count, *words = line.split()
+                yield -math.log1p(-min(int(count), DOCUMENTS - 0.1) / DOCUMENTS), words
+
+
+def _corpus_folder() -> Traversable:
+    try:
+        return files("focused.corpus")
+    except ModuleNotFoundError:  # in a checkout the folder stands beside the package
+        return Path(__file__).parents[2] / "corpus"

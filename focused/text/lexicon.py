@@ -1,0 +1,156 @@
+"""Analyse one word of one language, and remember the answer."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+from focused.text.spelling import MAX_TOKEN_LENGTH, lower, unaccented
+from focused.text.splitting import Compound, Span, compounds
+
+Tokens = tuple[str, ...]
+
+MAX_JOINED_PARTS = 4
+CAPITALS_MARK = "#"
+"""Ends the alias of a stop word in capitals, so that `WHO` can be told from `who`."""
+
+_PUNCTUATION = ".,;:!?()[]{}<>\"'*-“”‘’"
+_APOSTROPHE = re.compile("['’ʼ]")
+_NUMBER_WITH_PARTS = re.compile(r"\d\W\d")
+_FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
+
+
+class Word(NamedTuple):
+    """What a string between two spaces comes to."""
+
+    line: str = ""
+    """The tokens, each followed by a space."""
+    terms: Tokens = ()
+    """What TF-IDF counts: the stems, and compounds as a whole."""
+    stems: Tokens = ()
+    """The tokens that are no stop words. Where a script has no spaces, pairs of characters."""
+    aliases: Tokens = ()
+    """Further tokens that find the word, but have no place of their own in a phrase."""
+
+
+class Lexicon(dict[str, Word]):
+    """The `standard` analysis. It is a dict so that `map` can look words up at the speed of C."""
+
+    def __init__(
+        self, stem: Callable[[str], str], stop_words: frozenset[str], spend: Callable[[int], None]
+    ) -> None:
+        self._stem = stem
+        self.stop_words = stop_words
+        self._spend = spend
+
+    def __missing__(self, string: str) -> Word:
+        if len(string) > MAX_TOKEN_LENGTH:
+            return self.analyse(string)
+        bare = self._without_punctuation(string)
+        word = self.analyse(string) if bare == string else self[bare]
+        self._spend(1 if bare != string else 2 + len(word.terms))
+        self[string] = word
+        return word
+
+    def analyse(self, string: str) -> Word:
+        """Analyse a string that has no white space, without the memo."""
+        if string.isascii() and string.isalnum() and (string[1:].islower() or string.isdigit()):
+            return self._simple(string)
+        words = [self._compound(string, compound) for compound in compounds(string)]
+        return words[0] if len(words) == 1 else _concatenate(words)
+
+    def token(self, lower_case: str) -> str:
+        """Return the token for a single word, as `lower` spells it."""
+        if lower_case.isascii():
+            return self._stem(lower_case) or lower_case
+        # Stemmers read accents, so those go last.
+        return unaccented(self._stem(lower_case) or lower_case)
+
+    def places(self, string: str) -> Iterator[tuple[Span, Word]]:
+        """Yield the place of each token in a string, and then that of each compound's aliases."""
+        for compound in compounds(string):
+            whole = self._compound(string, compound)
+            extent = compound.parts[0][0], compound.parts[-1][1]
+            tokens = whole.line.split()
+            spans = compound.parts if len(tokens) == len(compound.parts) else [extent] * len(tokens)
+            for span, token in zip(spans, tokens, strict=True):
+                yield span, Word(line=token)
+            yield extent, Word(aliases=whole.aliases)
+
+    def _without_punctuation(self, string: str) -> str:
+        return string.strip(_PUNCTUATION)
+
+    def _simple(self, written: str) -> Word:
+        spelling = lower(written)
+        token = self.token(spelling)
+        if not token:
+            return Word()
+        if spelling in self.stop_words:
+            in_capitals = len(written) > 1 and written.isupper()
+            return Word(token + " ", aliases=(token + CAPITALS_MARK,) if in_capitals else ())
+        terms = (token,)
+        # Typed without its accents, a word may get another stem: "developpees".
+        if not spelling.isascii() and (alias := self.token(unaccented(spelling))) != token:
+            return Word(token + " ", terms, terms, (alias,))
+        return Word(token + " ", terms, terms)
+
+    def _compound(self, string: str, compound: Compound) -> Word:
+        parts = [string[start:end] for start, end in compound.parts]
+        if compound.unspaced:
+            return _unspaced([spelling for part in parts if (spelling := lower(part))])
+        if len(parts) == 1:
+            return self._simple(parts[0])
+        written = string[compound.parts[0][0] : compound.parts[-1][1]]
+        has_apostrophe = _APOSTROPHE.search(written) is not None
+        if has_apostrophe and _APOSTROPHE.sub("'", written.lower()) in self.stop_words:
+            return Word("ʼ".join(map(lower, parts)) + " ")  # so that "we'll" is not "well"
+        word = _concatenate([self[part] for part in parts])
+        if has_apostrophe or len(parts) > MAX_JOINED_PARTS or _NUMBER_WITH_PARTS.search(written):
+            return word
+        whole = self._simple("".join(parts))
+        aliases = word.aliases + whole.terms + whole.aliases
+        return Word(word.line, word.terms + whole.terms, word.stems, aliases)
+
+
+class ClassicLexicon(Lexicon):
+    """The `classic` analysis: lower case, and nothing of a word that has a non-letter."""
+
+    def analyse(self, string: str) -> Word:
+        composed = unicodedata.normalize("NFC", string)
+        if not composed.isalpha():
+            return Word()
+        token = composed.lower()
+        terms = () if token in self.stop_words else (token,)
+        return Word(token + " ", terms, terms)
+
+    def places(self, string: str) -> Iterator[tuple[Span, Word]]:
+        if token := self[string].line.strip():
+            yield (0, len(string)), Word(line=token)
+
+    def _without_punctuation(self, string: str) -> str:
+        return string
+
+
+def _concatenate(words: list[Word]) -> Word:
+    lines: list[str] = []
+    terms: list[str] = []
+    stems: list[str] = []
+    aliases: list[str] = []
+    for word in words:
+        lines.append(word.line)
+        terms += word.terms
+        stems += word.stems
+        aliases += word.aliases
+    return Word("".join(lines), tuple(terms), tuple(stems), tuple(aliases))
+
+
+def _unspaced(characters: list[str]) -> Word:
+    """Each character is a token, so that any word is found as a phrase. The terms are pairs."""
+    line = "".join(character + " " for character in characters)
+    if len(characters) < 2:
+        return Word(line, tuple(characters), tuple(characters))
+    pairs = tuple(map("".join, pairwise(characters)))
+    # An ideograph is often a word by itself, as a letter of Thai or a kana is not.
+    ideographs = tuple(each for each in characters if _FIRST_IDEOGRAPH <= each < _FIRST_HANGUL)
+    return Word(line, pairs + ideographs, pairs)
