@@ -18,7 +18,7 @@ class WrongCall(FocusedError, ValueError):
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """Return the end of an error message: the nearest known name, or else all of them."""
-    names = list(known)
+    names = {name.lower(): name for name in known}
     if nearest := get_close_matches(word.lower(), names, n=1):
-        return f"did you mean {nearest[0]!r}?"
-    return f"choose from {', '.join(names)}"
+        return f"did you mean {names[nearest[0]]!r}?"
+    return f"choose from {', '.join(names.values())}"

@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
+# What the crawler adds to a priority, so that some entries go before any ordinary link.
+REDIRECT_OFFSET = 10**7
+SEED_OFFSET = 10**12
+REVISIT_OFFSET = 10**15
+
 
 class State(IntEnum):
     """Where an entry stands. The numbers are part of the store's format."""
@@ -14,7 +19,7 @@ class State(IntEnum):
     FETCHED = 2
     SKIPPED = 3
     PUT_OFF = 4  # failed for a cause that may pass, so the next run tries again
-    ALIAS = 5  # another entry's redirect or canonical URL
+    ALIAS = 5  # the target of another entry's redirect
 
 
 @dataclass(slots=True, eq=False)
@@ -31,7 +36,7 @@ class Entry:
     priority: int = 0
     """What the strategy gave. Entries are fetched in order of `priority + offset`."""
     offset: int = 0
-    """What others added: a user's code, or the crawler for seeds, redirects and traps."""
+    """What others added: a user's code, or the crawler for seeds, redirects and revisits."""
     evidence: Any = None
     """The strategy's notes, stored with the entry: numbers, strings, bytes, lists and dicts."""
     retries: int = 0
@@ -40,6 +45,8 @@ class Entry:
     """True if the page is stored already, and is to be checked for changes."""
     request: bytes | None = None
     """What a Scrapy request held beyond its URL, if anything."""
+    reason: str = ""
+    """Why the entry was skipped or put off."""
 
     @property
     def is_open(self) -> bool:

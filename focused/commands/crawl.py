@@ -1,0 +1,50 @@
+"""`scrapy crawl`, with exit statuses that tell how it went."""
+
+import argparse
+
+from scrapy.commands import BaseRunSpiderCommand
+
+from focused import command
+from focused.errors import WrongCall, did_you_mean
+
+_EPILOG = """\
+Arguments of the focused spider (-a NAME=VALUE): the topic is query, examples or both, refined by
+counter_examples, scorer, corpus, analyzer, language, stemmer, ngrams, synonyms and stop_words.
+Where to go: seeds, strategy, allowed_domains, include, exclude, sitemaps. When to stop: max_pages,
+max_pages_per_host, max_depth, max_time, patience. What to export: min_score. To keep and resume a
+crawl, add -s JOBDIR=FOLDER; revisit then checks older pages again."""
+
+
+class Command(command.Command, BaseRunSpiderCommand):
+    def syntax(self) -> str:
+        return "focused -a query=WORDS [-a NAME=VALUE ...] [-O FILE] [options]"
+
+    def short_desc(self) -> str:
+        return "Crawl for pages on a topic"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.epilog = _EPILOG
+
+    def process_options(self, args: list[str], opts: argparse.Namespace) -> None:
+        with self.reporting_errors():
+            command.named_values(opts.spargs)
+        super().process_options(args, opts)
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        from scrapy.spiderloader import get_spider_loader
+
+        from focused.engine.process import run_spider
+
+        assert self.settings is not None
+        spiders = get_spider_loader(self.settings)
+        name, *extra = args or ["focused"]
+        if extra or "=" in name:
+            word = name if "=" in name else extra[0]
+            advice = f"write -a {word}" if "=" in word else "put quotes around a value with spaces"
+            raise WrongCall(f"unexpected {word!r}; {advice}")
+        if name not in spiders.list():
+            raise WrongCall(f"unknown spider {name!r}; {did_you_mean(name, spiders.list())}")
+        if self.settings["FOCUSED_STORE"] and (opts.output or opts.overwrite_output):
+            raise WrongCall("a worker sees only part of a shared job; write feeds with `export`")
+        run_spider(self.settings, spiders.load(name), opts.spargs)

@@ -1,0 +1,73 @@
+"""Run a spider in this process, and raise what went wrong."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.settings import Settings, default_settings
+
+from focused import settings as project_settings
+from focused.console import quieten_scrapy, wants_scrapys_log
+from focused.engine.run import Run
+from focused.errors import WrongCall, did_you_mean
+
+
+def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str, Any]) -> Crawler:
+    """Return when the crawl has ended. Twisted's reactor can run only once in a process."""
+    check_settings(settings)
+    if not wants_scrapys_log(settings):
+        quieten_scrapy()
+    try:
+        process = AsyncCrawlerProcess(settings)
+    except OSError as error:
+        raise WrongCall(f"cannot write the log: {error}") from None
+    crawler = process.create_crawler(spider)
+    crawl = process.crawl(crawler, **arguments)
+    process.start()
+
+    if run := Run.if_any(crawler):
+        run.console.clear()
+        run.close()  # a second Ctrl-C leaves this undone
+    if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
+        raise error
+    if run and run.error:
+        raise run.error
+    return crawler
+
+
+def check_settings(settings: Settings) -> None:
+    """Refuse a setting that is misspelt or of the wrong kind, before Scrapy trips over it."""
+    own = [name for name in vars(project_settings) if name.startswith("FOCUSED_")]
+    for name in map(str, settings):
+        if (settings.getpriority(name) or 0) < 40:
+            continue
+        if name.startswith("FOCUSED_") and name not in own and not settings.getdict("ADDONS"):
+            raise WrongCall(f"unknown setting {name}; {did_you_mean(name, own)}")
+        _check_kind(settings, name)
+    level = settings["LOG_LEVEL"]
+    if isinstance(level, str):
+        levels = logging.getLevelNamesMapping()
+        if level.upper() not in levels:
+            raise WrongCall(f"unknown log level {level!r}; {did_you_mean(level, levels)}")
+        settings.set("LOG_LEVEL", level.upper(), settings.getpriority("LOG_LEVEL") or 0)
+    if settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") < 1:
+        raise WrongCall("the setting CONCURRENT_REQUESTS_PER_DOMAIN must be 1 or more")
+
+
+def _check_kind(settings: Settings, name: str) -> None:
+    default = vars(project_settings).get(name, vars(default_settings).get(name))
+    is_flag = isinstance(default, bool)
+    if not isinstance(default, int | float):
+        return
+    try:
+        if is_flag:
+            settings.getbool(name)
+        elif not 0 <= settings.getfloat(name) < float("inf") and "PRIORITY" not in name:
+            raise ValueError
+        elif isinstance(default, int) and "TIMEOUT" not in name and "JITTER" not in name:
+            settings.getint(name)
+    except (ValueError, TypeError):
+        kind = "true or false" if is_flag else "a number, 0 or more"
+        raise WrongCall(f"the setting {name}={settings[name]!r} must be {kind}") from None

@@ -1,0 +1,93 @@
+"""From a response to a scored page. Each response is parsed once, whoever asks."""
+
+import asyncio
+import re
+from weakref import WeakKeyDictionary
+
+from scrapy.http import Response
+
+from focused.frontier.records import Fetched
+from focused.pages import Document, read_page
+from focused.pages.formats import is_pdf
+from focused.pages.html import ROBOT_NAMES, robot_directives
+from focused.pages.plain import tidy
+from focused.pages.similarity import Fingerprint
+from focused.pages.urls import resolve
+from focused.scorers import Topic
+from focused.store import Reply
+
+_LARGE_BODY = 400_000
+"""A larger page is read on a thread, so that the downloads go on meanwhile."""
+_ADDRESSEE = re.compile(r"\s*(?!max-|unavailable_after)([a-z][\w-]*)\s*:(.*)", re.I | re.DOTALL)
+_UNKEPT_HEADERS = {"set-cookie", "set-cookie2", "authorization", "authentication-info"}
+_CANONICAL_HEADER = re.compile(r"""<([^<>]+)>\s*;\s*rel=["']?canonical""", re.IGNORECASE)
+
+_documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
+
+
+async def document_of(response: Response) -> Document:
+    """Read a response. Raises `Unreadable` if it is no page."""
+    if response not in _documents:
+        is_slow = len(response.body) > _LARGE_BODY or is_pdf(response.body)
+        _documents[response] = (
+            await asyncio.to_thread(_read, response) if is_slow else _read(response)
+        )
+    return _documents[response]
+
+
+async def score(response: Response, topic: Topic, *, keeps_body: bool = False) -> Fetched:
+    document = await document_of(response)
+    if len(document.text) * 2 > _LARGE_BODY:
+        return await asyncio.to_thread(_score, response, document, topic, keeps_body)
+    return _score(response, document, topic, keeps_body)
+
+
+def header(response: Response, name: str) -> str:
+    return tidy((response.headers.get(name) or b"").decode("latin-1"))
+
+
+def _read(response: Response) -> Document:
+    url = resolve(response.url) or response.url
+    document = read_page(response.body, url, header(response, "Content-Type"))
+    document.language = document.language or header(response, "Content-Language")
+    if not document.canonical and (link := _CANONICAL_HEADER.search(header(response, "Link"))):
+        document.canonical = resolve(link[1], url) or ""
+    for value in response.headers.getlist("X-Robots-Tag"):
+        document.robots |= _directives_for_us(value.decode("latin-1"))
+    return document
+
+
+def _directives_for_us(value: str) -> frozenset[str]:
+    """`otherbot: noindex, nofollow` is for another crawler, up to the next name."""
+    directives: frozenset[str] = frozenset()
+    is_for_us = True
+    for part in value.split(","):
+        if named := _ADDRESSEE.match(part):
+            is_for_us, part = named[1].lower() in ROBOT_NAMES, named[2]
+        if is_for_us:
+            directives |= robot_directives(part)
+    return directives
+
+
+def _score(response: Response, document: Document, topic: Topic, keeps_body: bool) -> Fetched:
+    page = topic.assess(document)
+    return Fetched(
+        page,
+        Fingerprint(document),
+        page.index_fields,
+        noindex="noindex" in document.robots,
+        nofollow="nofollow" in document.robots,
+        etag=header(response, "ETag"),
+        last_modified=header(response, "Last-Modified"),
+        reply=_reply_of(response) if keeps_body else None,
+    )
+
+
+def _reply_of(response: Response) -> Reply:
+    headers = [
+        (name.decode("latin-1"), value.decode("latin-1"))
+        for name, values in response.headers.items()
+        for value in values
+        if name.decode("latin-1").lower() not in _UNKEPT_HEADERS
+    ]
+    return Reply(response.status, headers, response.body)

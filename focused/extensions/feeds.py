@@ -1,0 +1,169 @@
+"""Feeds that hold the whole job, each page once, however often the crawl was stopped."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider, NotConfigured
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
+
+from focused.engine.run import Run, job_started
+from focused.errors import FocusedError, WrongCall
+from focused.extensions.summary import plural
+from focused.items import item_of
+from focused.store import Store
+
+_APPENDABLE = ("jsonl", "jsonlines", "jl", "csv", "warc", "pickle", "marshal")
+_PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
+_OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
+_REPLAYED_AT_ONCE = 100
+
+
+class JobFeeds(FeedExporter):
+    def __init__(self, crawler: Crawler) -> None:
+        self._run = Run.of(crawler)
+        try:
+            super().__init__(crawler)
+        except NotConfigured:
+            if crawler.settings.getdict("FEEDS"):
+                raise WrongCall("FEEDS cannot be used; the lines above say why") from None
+            raise
+        if self._run.job.store.is_shared:
+            self._run.closing_notes.append(
+                "No feed was written: a shared job's come from `export`."
+            )
+            raise NotConfigured
+        self._run.keeps_bodies |= any(
+            feed["format"] in ("warc", "markdown") for feed in self.feeds.values()
+        )
+        self._is_open = False
+        self._replay: asyncio.Task[None] | None = None
+        crawler.signals.connect(self._on_job_started, job_started)
+
+    def open_spider(self, spider: Spider) -> None:
+        """Check the files, but leave them as they are until the call has proved right."""
+        super().open_spider(spider)
+        store = self._run.job.store
+        written = store.fact("feed_files") or []
+        for slot, path in self._files():
+            if not slot.feed_options.get("overwrite") and _holds_something(path):
+                if store.name and str(path) not in written:
+                    self._refuse(f"{path} holds something that this job did not write")
+                if not store.name and slot.format not in _APPENDABLE:
+                    self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
+
+    def item_scraped(self, item: Any, spider: Spider) -> None:
+        with self._writing():
+            super().item_scraped(item, spider)
+
+    async def close_spider(self, spider: Spider) -> None:
+        if not self._is_open:
+            return
+        await (self._replay or self._replay_earlier_runs())
+        for slot in [*self.slots]:
+            if slot.itemcount:
+                with self._writing(slot):
+                    slot.finish_exporting()
+                    slot.file.flush()  # type: ignore[union-attr]
+        await super().close_spider(spider)
+        stats = self.crawler.stats.get_stats()
+        if any(name.startswith("feedexport/failed_count") for name in stats):
+            self._run.error = self._run.error or FocusedError("a feed could not be stored")
+        if self._run.error is None:
+            marks = {str(path): _mark(path) for _, path in self._files()}
+            self._run.submit(lambda: self._run.job.store.set_fact("feed_marks", marks))
+        for slot in self.slots:
+            if not isinstance(slot.storage, StdoutFeedStorage):
+                self._run.closing_notes.append(
+                    f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}"
+                )
+
+    def _on_job_started(self) -> None:
+        store = self._run.job.store
+        if store.name:
+            # Noted first, so that a kill at any moment leaves no file that the job would disown.
+            written = {*(store.fact("feed_files") or []), *(str(path) for _, path in self._files())}
+            store.set_fact("feed_files", sorted(written))
+            store.set_fact("feeds", self._plain_feeds())
+            store.set_fact("feed_marks", None)
+            store.database.commit()
+            for feed in self.feeds.values():
+                feed["overwrite"] = True
+        for slot, _ in self._files():
+            if store.name:
+                slot.storage.write_mode = "wb"  # type: ignore[attr-defined]
+            if slot.store_empty:
+                with self._writing(slot):
+                    slot.start_exporting()
+        self._is_open = True
+        # A page that is about to be checked again must not be written in its old state first.
+        if not store.links.has_revisits():
+            self._replay = asyncio.create_task(self._replay_earlier_runs())
+
+    async def _replay_earlier_runs(self) -> None:
+        """Write the pages that this run did not fetch, a few at a time beside the crawl."""
+        job, spider = self._run.job, self.crawler.spider
+        assert spider is not None
+        with suppress(FocusedError):  # the run has noted it
+            ids = await self._run.call(job.store.pages.exported_ids, job.run_number)
+            for start in range(0, len(ids), _REPLAYED_AT_ONCE):
+                batch = ids[start : start + _REPLAYED_AT_ONCE]
+                records = await self._run.call(list, job.store.pages.by_ids(batch))
+                # What went to standard output cannot be taken back, so it is not said again.
+                streams = [s for s in self.slots if isinstance(s.storage, StdoutFeedStorage)]
+                self.slots = [slot for slot in self.slots if slot not in streams]
+                for record in records:
+                    if job.options.exports(record.score, record.relevant):
+                        self.item_scraped(item_of(record), spider)
+                self.slots += streams
+                await asyncio.sleep(0)
+
+    def _files(self) -> list[tuple[FeedSlot, Path]]:
+        return [
+            (slot, Path(slot.storage.path).resolve())
+            for slot in self.slots
+            if isinstance(slot.storage, FileFeedStorage)
+        ]
+
+    def _plain_feeds(self) -> dict[str, dict[str, Any]]:
+        """Return the feeds that a later run can write again without being told how."""
+        return {
+            str(path): {name: slot.feed_options[name] for name in _PLAIN_OPTIONS}
+            for slot, path in self._files()
+            if slot.uri == slot.uri_template and not any(map(slot.feed_options.get, _OTHER_OPTIONS))
+        }
+
+    def _refuse(self, problem: str) -> None:
+        self._run.error = WrongCall(f"{problem}; use -O to overwrite it, or name another file")
+        raise CloseSpider("error")
+
+    @contextmanager
+    def _writing(self, slot: FeedSlot | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, UnicodeError) as error:
+            names = slot.uri if slot else ", ".join(each.uri for each in self.slots)
+            self.slots = [each for each in self.slots if slot and each is not slot]
+            self._run.fail(FocusedError(f"cannot write the feed {names}: {error}"))
+
+
+def remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
+    """Return the file feeds of the job's last run, but for those that the user has touched since."""
+    marks = store.fact("feed_marks")
+    return {
+        path: options
+        for path, options in (store.fact("feeds") or {}).items()
+        if Path(path).exists() and (marks is None or marks.get(path) == _mark(Path(path)))
+    }
+
+
+def _mark(path: Path) -> list[int] | None:
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None
+
+
+def _holds_something(path: Path) -> bool:
+    return any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size > 0

@@ -1,0 +1,74 @@
+"""The entries in use, so that a menu's links are not read from the store for every page."""
+
+from collections.abc import Iterable
+
+from focused.store import Entry, State, Store
+from focused.store.links import to_entry
+
+_GENERATION = 30_000
+
+
+class EntryCache:
+    """Gives one object for each key. This is the view of the frontier that a strategy gets."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        # Two generations bound the memory, and cost less than keeping an order of use.
+        self._recent: dict[int, Entry] = {}
+        self._older: dict[int, Entry] = {}
+
+    def peek(self, key: int) -> Entry | None:
+        """Return an entry if it is at hand, without asking the store."""
+        return self._recent.get(key) or self._older.get(key)
+
+    def put(self, entry: Entry) -> None:
+        self._recent[entry.key] = entry
+
+    def get(self, keys: Iterable[int]) -> dict[int, Entry]:
+        found: dict[int, Entry] = {}
+        missing = []
+        recent = self._recent
+        for key in keys:
+            if entry := recent.get(key):
+                found[key] = entry
+            elif entry := self._older.get(key):
+                found[key] = recent[key] = entry
+            else:
+                missing.append(key)
+        if missing:
+            for row in self._store.links.get(missing):
+                found[row[0]] = recent[row[0]] = to_entry(row)
+        return found
+
+    def best(self, count: int) -> list[Entry]:
+        return self._waiting(self._store.links.best_keys(count))
+
+    def sample(self, count: int) -> list[Entry]:
+        return self._waiting(self._store.links.sample_keys(count))
+
+    def adopt(self, taken: Entry) -> Entry:
+        """Return the one object for an entry that was just taken from the store."""
+        entry = self.peek(taken.key) or taken
+        for name in ("url", "host", "offset", "retries", "redirects", "revisit", "request"):
+            setattr(entry, name, getattr(taken, name))
+        entry.state, entry.reason = State.TAKEN, ""
+        self.put(entry)
+        return entry
+
+    def forget(self, key: int) -> None:
+        self._recent.pop(key, None)
+        self._older.pop(key, None)
+
+    def trim(self, changed: Iterable[Entry]) -> None:
+        """Bound the cache after a change is stored."""
+        if self._store.is_shared:
+            # Other workers add their evidence too, so it is read afresh before the next change.
+            for entry in changed:
+                if entry.is_open:
+                    self.forget(entry.key)
+        if len(self._recent) > _GENERATION:
+            self._older, self._recent = self._recent, {}
+
+    def _waiting(self, keys: list[int]) -> list[Entry]:
+        found = self.get(keys)
+        return [found[key] for key in keys if found[key].state is State.WAITING]

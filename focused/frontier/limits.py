@@ -1,0 +1,64 @@
+"""When a crawl must stop."""
+
+import math
+import time
+from collections import Counter
+from dataclasses import dataclass
+
+_FEWEST_FAILURES = 100
+
+
+@dataclass(frozen=True)
+class Limits:
+    """None means no limit."""
+
+    max_pages: int | None = None
+    max_pages_per_host: int | None = None
+    max_depth: int | None = None
+    max_time: float | None = None
+    patience: int | None = None
+
+    def is_too_deep(self, depth: int) -> bool:
+        return self.max_depth is not None and depth > self.max_depth
+
+
+class Budget:
+    """One run's limits, set against what the job has fetched."""
+
+    def __init__(self, limits: Limits, counts: Counter[str], *, counts_afresh: bool) -> None:
+        self.limits = limits
+        self.failures = 0
+        self._counts = counts
+        self._uncounted = counts["pages"] if counts_afresh else 0
+        self._deadline = time.monotonic() + (limits.max_time or math.inf)
+
+    def ceiling(self) -> float:
+        """Return how many pages the job may hold, those in flight included."""
+        return min(self._ceilings().values())
+
+    def is_scarce(self) -> bool:
+        """Whether a fetch spent on one waiting link is lost to another."""
+        return self._counts["waiting"] > self.ceiling() - self._counts["pages"]
+
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def halt(self) -> str | None:
+        """Return why nothing at all may be fetched any more, if that is so."""
+        if self.seconds_left() <= 0:
+            return "max_time"
+        if self.limits.max_pages and self.failures >= max(self.limits.max_pages, _FEWEST_FAILURES):
+            return "max_failures"
+        return None
+
+    def limit_reached(self) -> str | None:
+        """Return the name of the limit that the crawl has reached, if any."""
+        reached = (name for name, top in self._ceilings().items() if self._counts["pages"] >= top)
+        return next(reached, None) or self.halt()
+
+    def _ceilings(self) -> dict[str, float]:
+        last_relevant = max(self._counts["last_relevant"], self._uncounted)
+        return {
+            "max_pages": self._uncounted + (self.limits.max_pages or math.inf),
+            "patience": last_relevant + (self.limits.patience or math.inf),
+        }

@@ -1,0 +1,58 @@
+"""Which links a crawl may follow."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from focused.pages.urls import host_of
+
+# A colon marks a wiki's page about a file (`File:Heron.jpg`), which is HTML.
+_MEDIA_FILE = re.compile(
+    r"""/[^/:?]+\.(?: png | jpe?g | gif | webp | avif | bmp | ico | tiff? | svg | mp[34] | m4[av] | wav
+        | flac | og[gv] | webm | avi | mov | mkv | wmv | zip | t?gz | bz2 | xz | zst | 7z | rar | tar
+        | exe | msi | dmg | iso | apk | deb | rpm | jar | whl | woff2? | ttf | css
+        | docx? | xlsx? | pptx? | od[tsp] | epub )$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def is_within(host: str, domains: Collection[str]) -> bool:
+    """Whether a host is one of the domains, or a subdomain of one."""
+    while host:
+        if host in domains:
+            return True
+        host = host.partition(".")[2]
+    return False
+
+
+@dataclass(frozen=True)
+class Scope:
+    domains: frozenset[str] = frozenset()
+    """Empty for the whole web."""
+    include: re.Pattern[str] | None = None
+    exclude: re.Pattern[str] | None = None
+    max_url_length: int = 0
+
+    def refusal(self, url: str) -> str | None:
+        """Return why a link is not followed, or None if it is."""
+        if reason := self.refusal_of_target(url):
+            return reason
+        if self.include and not self.include.search(url):
+            return "not matched by include"
+        path = url[url.index("/", len("https://")) :]
+        if "?" not in path and _MEDIA_FILE.search(path):
+            return "not text"
+        return None
+
+    def refusal_of_target(self, url: str) -> str | None:
+        """The same for a redirect's target, which need not look like the links that are wanted."""
+        if 0 < self.max_url_length < len(url):
+            return "URL too long"
+        if not self.has_host(host_of(url)):
+            return "outside allowed_domains"
+        if self.exclude and self.exclude.search(url):
+            return "matched by exclude"
+        return None
+
+    def has_host(self, host: str) -> bool:
+        return not self.domains or is_within(host, self.domains)

@@ -1,0 +1,57 @@
+"""Session cookies. Scrapy's own middleware may download the public suffix list; this one never does."""
+
+from functools import cache, lru_cache
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
+from scrapy.http.cookies import CookieJar
+
+_MOST_SITES = 10_000
+
+
+class CookiesMiddleware:
+    """Keeps one jar for each site, so that no cookie can be set for a whole suffix like `co.uk`."""
+
+    def __init__(self) -> None:
+        self._jars: dict[str, CookieJar] = {}
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("COOKIES_ENABLED"):
+            raise NotConfigured
+        return cls()
+
+    def process_request(self, request: Request) -> None:
+        if self._jars and (jar := self._jars.get(_site_of(request))) is not None:
+            request.headers.pop("Cookie", None)
+            jar.add_cookie_header(request)
+
+    def process_response(self, request: Request, response: Response) -> Response:
+        if b"Set-Cookie" in response.headers:
+            site = _site_of(request)
+            jar = self._jars.pop(site, None)
+            self._jars[site] = jar = CookieJar() if jar is None else jar
+            jar.extract_cookies(response, request)
+            if len(self._jars) > _MOST_SITES:
+                del self._jars[next(iter(self._jars))]
+        return response
+
+
+def _site_of(request: Request) -> str:
+    return _registered_domain(urlsplit(request.url).hostname or "")
+
+
+@lru_cache(maxsize=_MOST_SITES)
+def _registered_domain(host: str) -> str:
+    return _splitter()(host).top_domain_under_public_suffix or host
+
+
+@cache
+def _splitter() -> Any:
+    from tldextract import TLDExtract
+
+    return TLDExtract(cache_dir=None, suffix_list_urls=(), include_psl_private_domains=True)

@@ -1,0 +1,107 @@
+"""Keeps a stranger's links away from this machine and its network."""
+
+from collections import Counter
+from typing import Any, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
+from zope.interface import implementer
+
+from focused.engine.failures import Refused
+from focused.engine.run import Run
+from focused.pages.addresses import is_private_literal, is_public
+from focused.pages.urls import host_of, origin_of, resolve
+
+PRIVATE = "private address (name the host in allowed_domains, or set FOCUSED_ALLOW_PRIVATE)"
+
+
+class GuardMiddleware:
+    """Only http and https, and private addresses only on hosts that the user named."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._job = Run.of(crawler).job
+        self._allows_private = crawler.settings.getbool("FOCUSED_ALLOW_PRIVATE")
+        # An intranet's search service finds pages on its own origin. Its other ports stay shut.
+        search_url = resolve(crawler.settings.get("FOCUSED_SEARCH_URL") or "")
+        self._search_origin = search_url and origin_of(search_url)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def may_be_private(self, url: str) -> bool:
+        """Whether this URL may be fetched whatever its host's address is."""
+        is_named = self._job.names_host(host_of(url)) or origin_of(url) == self._search_origin
+        return self._allows_private or is_named
+
+    def process_request(self, request: Request) -> None:
+        if (url := resolve(request.url)) is None:
+            raise Refused("not http or https", was_asked=False)
+        if self.may_be_private(url):
+            return
+        if is_private_literal(host_of(url)):
+            raise _refusal()
+        _Gate.installed().guarded.add(host_of(url))
+
+    def process_exception(self, request: Request, exception: Exception) -> None:
+        url = resolve(request.url)
+        if url and not self.may_be_private(url) and host_of(url) in _Gate.installed().refused:
+            raise _refusal()
+
+
+def _refusal() -> Refused:
+    return Refused(PRIVATE, may_pass=True, was_asked=False)
+
+
+@implementer(IHostnameResolver)
+class _Gate:
+    """Sits in the reactor's own name look-up, and withholds a guarded host's private addresses.
+
+    A check beforehand would not do: the name could resolve otherwise for the connection.
+    """
+
+    def __init__(self, resolver: Any) -> None:
+        self._resolver = resolver
+        self.guarded: set[str] = set()
+        self.refused: set[str] = set()
+
+    @classmethod
+    def installed(cls) -> "_Gate":
+        from twisted.internet import reactor
+
+        running: Any = reactor
+        if not isinstance(running.nameResolver, cls):
+            running.installNameResolver(cls(running.nameResolver))
+        gate: _Gate = running.nameResolver
+        return gate
+
+    def resolveHostName(
+        self, resolutionReceiver: Any, hostName: str, *args: Any, **kwargs: Any
+    ) -> Any:
+        if (host := hostName.lower().removesuffix(".")) in self.guarded:
+            self.refused.discard(host)
+            resolutionReceiver = _PublicOnly(resolutionReceiver, host, self.refused)
+        return self._resolver.resolveHostName(resolutionReceiver, hostName, *args, **kwargs)
+
+
+@implementer(IResolutionReceiver)
+class _PublicOnly:
+    def __init__(self, receiver: Any, host: str, refused: set[str]) -> None:
+        self._receiver = receiver
+        self._host = host
+        self._refused = refused
+        self._verdicts: Counter[bool] = Counter()
+
+    def resolutionBegan(self, resolutionInProgress: Any) -> None:
+        self._receiver.resolutionBegan(resolutionInProgress)
+
+    def addressResolved(self, address: Any) -> None:
+        self._verdicts[is_public(address.host)] += 1
+        if is_public(address.host):
+            self._receiver.addressResolved(address)
+
+    def resolutionComplete(self) -> None:
+        if self._verdicts[False] and not self._verdicts[True]:
+            self._refused.add(self._host)
+        self._receiver.resolutionComplete()

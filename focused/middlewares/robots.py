@@ -1,0 +1,157 @@
+"""Obeys robots.txt, and lets no request through while an origin's rules are on their way."""
+
+import asyncio
+import time
+from dataclasses import dataclass
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured, StopDownload
+
+from focused.engine.failures import TIMED_OUT, Refused, refusal_of, refusal_of_status
+from focused.engine.run import Run
+from focused.engine.ticket import NOT_A_PAGE, open_ticket
+from focused.frontier.queue import LONGEST_WAIT
+from focused.pages.robots import MAX_BYTES, Robots, parse_robots, product_token
+from focused.pages.urls import host_of, origin_of, resolve
+
+DISALLOWED = "disallowed by robots.txt"
+
+_BYTES_READ = "_focused_robots_bytes"
+_CACHE_SECONDS = 24 * 3600  # RFC 9309, 2.4
+_UNREACHABLE_SECONDS = 600
+_TIMEOUT = 10.0
+_CACHED_ORIGINS = 10_000
+
+
+@dataclass(slots=True)
+class _Answer:
+    robots: Robots | Refused
+    expires_at: float
+    failures: int = 0
+
+
+class RobotsMiddleware:
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self._crawler = crawler
+        self._run = Run.of(crawler)
+        self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        self._timeout = min(settings.getfloat("DOWNLOAD_TIMEOUT"), _TIMEOUT)
+        self._tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
+        self._answers: dict[str, _Answer] = {}
+        self._fetches: dict[str, asyncio.Task[_Answer]] = {}
+        crawler.signals.connect(self._on_bytes, signals.bytes_received)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def process_request(self, request: Request) -> Request | None:
+        if request.meta.get("dont_obey_robotstxt") or (url := resolve(request.url)) is None:
+            return None
+        known = self._answers.get(origin_of(url))
+        answer = await self._answer_for(url)
+        if isinstance(answer.robots, Refused) and answer.failures < self._tries:
+            return request  # to try again, once the host has had its rest
+        if refusal := _refusal(answer.robots, url):
+            raise refusal
+        # Asking for robots.txt used up the host's turn, and the next is waited for in the frontier.
+        is_early = answer is not known and self._run.pace.pause(host_of(url)) > 0
+        return request if is_early and open_ticket(request) else None
+
+    async def rules_for(self, url: str) -> Robots | Refused:
+        """Return the rules of a URL's origin, or why they cannot be had."""
+        return (await self._answer_for(url)).robots
+
+    async def allows(self, url: str) -> bool:
+        return _refusal(await self.rules_for(url), url) is None
+
+    async def _answer_for(self, url: str) -> _Answer:
+        origin = origin_of(url)
+        answer = self._answers.get(origin)
+        if answer and time.time() < answer.expires_at:
+            return answer
+        if origin not in self._fetches:
+            self._fetches[origin] = asyncio.create_task(self._renew(origin, answer))
+        # One request's cancellation must not end the wait of the others.
+        return await asyncio.shield(self._fetches[origin])
+
+    async def _renew(self, origin: str, old: _Answer | None) -> _Answer:
+        try:
+            answer = await self._load(origin, old.failures if old else 0)
+        finally:
+            del self._fetches[origin]
+        if isinstance(answer.robots, Robots) and answer.robots.crawl_delay <= LONGEST_WAIT:
+            self._run.pace.set_crawl_delay(host_of(f"{origin}/"), answer.robots.crawl_delay)
+        if len(self._answers) >= _CACHED_ORIGINS:
+            del self._answers[next(iter(self._answers))]
+        self._answers[origin] = answer
+        return answer
+
+    async def _load(self, origin: str, failures: int) -> _Answer:
+        store = self._run.job.store
+        stored = await self._run.call(store.robots_txt, origin)
+        if stored is None or time.time() - stored[1] > _CACHE_SECONDS:
+            try:
+                stored = await self._download(origin), time.time()
+            except Refused as refusal:
+                return self._unreachable(refusal, failures)
+            await self._run.call(store.set_robots_txt, origin, *stored)
+        return _Answer(parse_robots(stored[0], self._token), stored[1] + _CACHE_SECONDS)
+
+    def _unreachable(self, cause: Refused, failures: int) -> _Answer:
+        """Without its rules, nothing of an origin may be fetched (RFC 9309, 2.3.1.4)."""
+        failures += 2 if cause.reason == TIMED_OUT else 1
+        if not cause.was_asked:
+            return _Answer(cause, time.time() + _UNREACHABLE_SECONDS, self._tries)
+        refusal = Refused(
+            f"robots.txt unreachable ({cause.reason})", may_pass=True, was_asked=False
+        )
+        rest = _UNREACHABLE_SECONDS if failures >= self._tries else 0
+        return _Answer(refusal, time.time() + rest, failures)
+
+    async def _download(self, origin: str) -> bytes:
+        request = Request(
+            f"{origin}/robots.txt",
+            headers={"Accept": "text/plain, */*;q=0.1", "Accept-Encoding": "identity"},
+            meta={
+                NOT_A_PAGE: True,
+                _BYTES_READ: 0,
+                "dont_obey_robotstxt": True,
+                "dont_retry": True,
+                "download_timeout": self._timeout,
+                "download_maxsize": 1 << 28,
+            },
+        )
+        self._crawler.stats.inc_value("robotstxt/request_count")
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Exception as error:
+            refusal = refusal_of(error)
+            if refusal.reason.startswith("redirect"):  # as good as no file (2.3.1.2)
+                return b""
+            raise refusal from None
+        if response.status >= 500 or response.status == 429:
+            raise refusal_of_status(response.status)
+        # One byte more than is read tells the parser that the last line may be cut.
+        return response.body[: MAX_BYTES + 1] if 200 <= response.status < 300 else b""
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        if _BYTES_READ in request.meta:
+            request.meta[_BYTES_READ] += len(data)
+            if request.meta[_BYTES_READ] > 2 * MAX_BYTES:
+                raise StopDownload(fail=False)
+
+
+def _refusal(robots: Robots | Refused, url: str) -> Refused | None:
+    if isinstance(robots, Refused):
+        return Refused(robots.reason, may_pass=robots.may_pass, was_asked=False)
+    if not robots.allows(url):
+        return Refused(DISALLOWED, was_asked=False)
+    if robots.crawl_delay > LONGEST_WAIT:
+        return Refused(f"Crawl-delay is over {LONGEST_WAIT:g} s", may_pass=True, was_asked=False)
+    return None

@@ -1,0 +1,83 @@
+"""The project's Scrapy settings. docs/reference.md lists those that users change."""
+
+BOT_NAME = "focused"
+SPIDER_MODULES = ["focused.spiders"]
+NEWSPIDER_MODULE = "focused.spiders"
+COMMANDS_MODULE = "focused.commands"
+
+# Politeness
+USER_AGENT = "focusedbot/1.0 (a focused web crawler; obeys robots.txt)"
+ROBOTSTXT_OBEY = True
+ROBOTSTXT_USER_AGENT = "focusedbot"
+CONCURRENT_REQUESTS = 16
+CONCURRENT_REQUESTS_PER_DOMAIN = 1
+DOWNLOAD_DELAY = 1.0
+DOWNLOAD_DELAY_JITTER = 0
+REFERER_ENABLED = False
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,application/pdf;q=0.9,text/plain;q=0.9,*/*;q=0.5"
+}
+
+# Order
+SCHEDULER = "focused.scheduler.FrontierScheduler"
+DUPEFILTER_CLASS = "focused.dupefilter.ClosedDictionary"
+REDIRECT_PRIORITY_ADJUST = 0
+RETRY_PRIORITY_ADJUST = 0
+
+# Limits
+DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
+DOWNLOAD_WARNSIZE = 0
+DOWNLOAD_TIMEOUT = 30
+REDIRECT_MAX_TIMES = 10
+URLLENGTH_LIMIT = 4096
+
+# Safety
+DOWNLOAD_VERIFY_CERTIFICATES = True
+DOWNLOAD_HANDLERS = {"data": None, "file": None, "ftp": None, "s3": None}
+TELNETCONSOLE_ENABLED = False
+REMOTE_CONTROL_ENABLED = False
+TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default has no IPv6
+
+DOWNLOADER_MIDDLEWARES = {
+    "focused.middlewares.guard.GuardMiddleware": 60,
+    "focused.middlewares.robots.RobotsMiddleware": 100,
+    "focused.middlewares.ScoringMiddleware": 540,
+    "focused.middlewares.redirects.MetaRefreshMiddleware": 580,
+    "focused.middlewares.content.ContentMiddleware": 595,
+    "focused.middlewares.redirects.RedirectMiddleware": 600,
+    "focused.middlewares.cookies.CookiesMiddleware": 700,
+    "focused.middlewares.pacing.PacingMiddleware": 940,
+    "focused.middlewares.signing.SigningMiddleware": 950,
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
+}
+SPIDER_MIDDLEWARES = {
+    "focused.middlewares.recording.RecordingMiddleware": 10,
+    "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
+    "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,  # the frontier checks it
+}
+EXTENSIONS = {
+    "focused.extensions.feeds.JobFeeds": 0,
+    "focused.extensions.progress.Progress": 10,
+    "scrapy.extensions.feedexport.FeedExporter": None,
+    "scrapy.extensions.logstats.LogStats": None,
+    "scrapy.extensions.spiderstate.SpiderState": None,  # it pickles into JOBDIR, not atomically
+}
+
+# Output
+FEED_EXPORT_ENCODING = "utf-8"
+LOG_LEVEL = "INFO"
+RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary counts these
+
+# Speed: a page has one item, and Scrapy starts this many tasks for each response.
+CONCURRENT_ITEMS = 1
+WARN_ON_GENERATOR_RETURN_VALUE = False
+
+FOCUSED_ALLOW_PRIVATE = False
+FOCUSED_CREDENTIALS = None
+FOCUSED_KEEP_BODIES = False
+FOCUSED_SEARCH_URL = None
+FOCUSED_STORE = None

@@ -1,0 +1,182 @@
+"""A job's tables, and the one kind of change that a crawl makes to them."""
+
+import time
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import msgpack
+
+from focused.store.database import Database
+from focused.store.entry import Entry, State
+from focused.store.index import Index, Words
+from focused.store.links import Links
+from focused.store.pages import Pages
+from focused.store.record import Record
+
+_SKIPPED = "skipped/"
+
+
+@dataclass(slots=True)
+class Turn:
+    """One turn at a host: the entry that was fetched, and the rest that the host is owed."""
+
+    entry: Entry
+    host: str
+    """The host that was asked. After a redirect the entry names the next one."""
+    delay: float = 0.0
+    """The seconds that the host wants between any two requests."""
+    pause: float = 0.0
+    """The seconds from now until it may be asked again."""
+
+
+@dataclass(slots=True)
+class Change:
+    """All that follows from one fetch. It is stored whole or not at all."""
+
+    turn: Turn | None = None
+    added: Sequence[Entry] = ()
+    reranked: Sequence[Entry] = ()
+    shortened: Sequence[Entry] = ()
+    """Entries that turned out to lie nearer to a seed."""
+    redirect_key: int | None = None
+    """The key of the URL that the turn's entry now points to."""
+    record: Record | None = None
+    is_same_content: bool = False
+    """True if a revisit brought no new content, so that the stored text stays."""
+    words: Words | None = None
+    bands: Sequence[int] = ()
+    refused_links: Counter[str] = field(default_factory=Counter)
+
+    def hosts(self) -> set[str]:
+        """Return the hosts whose best waiting entry may be another after this change."""
+        groups = (self.added, self.reranked, self.shortened)
+        hosts = {entry.host for entries in groups for entry in entries}
+        return hosts | {self.turn.host, self.turn.entry.host} if self.turn else hosts
+
+
+class Store:
+    is_shared = False
+    """True if other processes write here too, and if calls wait on a network."""
+
+    def __init__(self, database: Database, index: Index, name: str) -> None:
+        self.database = database
+        self.name = name
+        """Where the job is, without any password. Empty if it is not kept."""
+        self.index = index
+        self.links = Links(database)
+        self.pages = Pages(database, index)
+        self.counts = self.read_counts()
+        """`pages`, `relevant`, `waiting`, `last_relevant` (a page's number) and `runs`."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.database.close()
+
+    def fact(self, name: str) -> Any:
+        """Return what the job noted under a name (`arguments`, `topic`, …), or None."""
+        rows = self.database.run("SELECT value FROM facts WHERE name = ?", [name])
+        return msgpack.unpackb(rows[0][0], strict_map_key=False) if rows else None
+
+    def set_fact(self, name: str, value: Any) -> None:
+        self.database.run(
+            "INSERT INTO facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            [name, msgpack.packb(value, unicode_errors="replace")],
+        )
+
+    def read_counts(self) -> Counter[str]:
+        return Counter(dict(self.database.run("SELECT name, value FROM counts")))
+
+    def begin_run(self, revisit_before: str | None = None) -> int:
+        """Take up what an earlier run left unfinished, and return this run's number."""
+        with self.database.atomic():
+            self.links.reopen([State.TAKEN, State.PUT_OFF], seeds_too=not self.counts["pages"])
+            if revisit_before:
+                self.links.queue_revisits(revisit_before)
+            self._count(
+                {"runs": 1, "waiting": self.links.count_unfinished() - self.counts["waiting"]}
+            )
+        return self.counts["runs"]
+
+    def apply(self, change: Change) -> None:
+        with self.database.atomic():
+            counts = Counter({_SKIPPED + why: count for why, count in change.refused_links.items()})
+            counts["waiting"] += self.links.add(change.added)
+            counts["waiting"] += sum(map(self.links.shorten, change.shortened))
+            self.links.rerank(change.reranked)
+            if change.turn:
+                self._end_turn(change, change.turn, counts)
+            self._count(counts)
+            if record := change.record:
+                record.number = record.number or self.counts["pages"]
+                if change.is_same_content:
+                    self.pages.touch(record)
+                else:
+                    self.pages.put(record, change.words, change.bands)
+
+    def _end_turn(self, change: Change, turn: Turn, counts: Counter[str]) -> None:
+        entry, record = turn.entry, change.record
+        if change.redirect_key is not None:
+            is_free, was_waiting = self.links.claim(
+                change.redirect_key, entry.url, entry.host, entry
+            )
+            counts["waiting"] -= was_waiting
+            if not is_free:
+                entry.state = State.FETCHED if entry.revisit else State.SKIPPED
+                entry.reason, entry.revisit = "redirect to a known page", False
+        self.links.settle(entry)
+        counts["waiting"] -= entry.state is not State.WAITING
+        is_new_page = record is not None and not record.checks
+        counts["pages"] += is_new_page
+        if record and is_new_page and record.relevant and not record.hidden:
+            counts["relevant"] += 1
+            counts["last_relevant"] += self.counts["pages"] + 1 - self.counts["last_relevant"]
+        self.database.run(
+            "INSERT INTO hosts (name, pages, delay, ready_at) VALUES (?, ?, ?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET pages = hosts.pages + excluded.pages, "
+            "delay = excluded.delay, ready_at = excluded.ready_at",
+            [turn.host, int(is_new_page), turn.delay, time.time() + turn.pause],
+        )
+
+    def _count(self, amounts: Mapping[str, int]) -> None:
+        changed = {name: amount for name, amount in amounts.items() if amount}
+        self.database.run_many(
+            "INSERT INTO counts VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value",
+            sorted(changed.items()),
+        )
+        self.counts.update(changed)
+
+    def hosts(self) -> list[tuple[str, int, float, float]]:
+        """Return each host that was asked: name, pages, delay, and when it may be asked next."""
+        return self.database.run("SELECT name, pages, delay, ready_at FROM hosts")
+
+    def robots_txt(self, origin: str) -> tuple[bytes, float] | None:
+        """Return an origin's rules, and when they were fetched."""
+        rows = self.database.run("SELECT body, fetched_at FROM robots WHERE origin = ?", [origin])
+        return rows[0] if rows else None
+
+    def set_robots_txt(self, origin: str, body: bytes, fetched_at: float) -> None:
+        self.database.run(
+            "INSERT INTO robots VALUES (?, ?, ?) ON CONFLICT (origin) "
+            "DO UPDATE SET body = excluded.body, fetched_at = excluded.fetched_at",
+            [origin, body, fetched_at],
+        )
+
+    def skipped(self) -> list[tuple[str, int, str]]:
+        """Return why things were left out, commonest first: reason, how many, and an example."""
+        hidden = self.database.run(
+            "SELECT hidden, count(*), min(url) FROM pages WHERE hidden != '' GROUP BY hidden"
+        )
+        refused = [
+            (name.removeprefix(_SKIPPED), count, "")
+            for name, count in self.read_counts().items()
+            if name.startswith(_SKIPPED)
+        ]
+        merged: dict[str, tuple[str, int, str]] = {}
+        for reason, count, example in (*refused, *hidden, *self.links.reasons()):
+            merged[reason] = (reason, count + merged.get(reason, ("", 0, ""))[1], example)
+        return sorted(merged.values(), key=lambda row: (-row[1], row[0]))

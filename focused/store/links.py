@@ -1,0 +1,200 @@
+"""The table of entries: the frontier and the closed dictionary in one."""
+
+from collections.abc import Iterable, Sequence
+
+import msgpack
+
+from focused.store.database import Database, Row
+from focused.store.entry import REVISIT_OFFSET, Entry, State
+
+COLUMNS = (
+    "key, url, host, depth, parent, anchor, state, priority, bonus, evidence, "
+    "retries, redirects, revisit, request"
+)
+_STATES = {state.value: state for state in State}
+_packer = msgpack.Packer()
+
+
+def to_entry(row: Row) -> Entry:
+    entry = Entry(*row)
+    entry.revisit = bool(entry.revisit)
+    # To a strategy, a page that waits to be checked again is still a fetched page.
+    entry.state = State.FETCHED if entry.revisit else _STATES[entry.state]
+    if entry.evidence is not None:
+        entry.evidence = msgpack.unpackb(entry.evidence, strict_map_key=False)
+    return entry
+
+
+def packed_evidence(entry: Entry) -> bytes | None:
+    return None if entry.evidence is None else _packer.pack(entry.evidence)
+
+
+class Links:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._sampled_to = 0
+
+    def get(self, keys: Iterable[int]) -> list[Row]:
+        condition, value = self._database.among("key", keys)
+        return self._database.run(f"SELECT {COLUMNS} FROM links WHERE {condition}", [value])
+
+    def best_keys(self, count: int) -> list[int]:
+        rows = self._database.run(
+            "SELECT key FROM links WHERE state = 0 ORDER BY priority DESC, id LIMIT ?", [count]
+        )
+        return [key for (key,) in rows]
+
+    def sample_keys(self, count: int) -> list[int]:
+        """Go on through the waiting entries from where the last call stopped."""
+        # The + keeps SQLite on the primary key, where it need not sort.
+        rows = self._database.run(
+            "SELECT id, key FROM links WHERE id > ? AND +state = 0 ORDER BY id LIMIT ?",
+            [self._sampled_to, count],
+        )
+        self._sampled_to = rows[-1][0] if rows and len(rows) == count else 0
+        return [key for _, key in rows]
+
+    def first_of(self, host: str) -> tuple[int, int, int] | None:
+        """Return the rank, id and key of the host's best waiting entry."""
+        rows = self._database.run(
+            "SELECT priority + bonus, id, key FROM links WHERE state = 0 AND host = ? "
+            "ORDER BY priority + bonus DESC, id LIMIT 1",
+            [host],
+        )
+        return rows[0] if rows else None
+
+    def waiting_hosts(self) -> list[str]:
+        rows = self._database.run("SELECT DISTINCT host FROM links WHERE state = 0")
+        return [host for (host,) in rows]
+
+    def take(self, key: int) -> Entry:
+        self._database.run("UPDATE links SET state = 1 WHERE key = ?", [key])
+        return to_entry(self.get([key])[0])
+
+    def add(self, entries: Sequence[Entry]) -> int:
+        """Store the entries whose keys are unknown, and return how many of them wait."""
+        waiting = 0
+        for entry in entries:
+            stored = self._database.run(
+                "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
+                "evidence, request, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                "ON CONFLICT (key) DO NOTHING RETURNING state",
+                (
+                    *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
+                    *(int(entry.state), entry.priority, entry.offset, packed_evidence(entry)),
+                    *(entry.request, entry.reason or None),
+                ),
+            )
+            waiting += stored == [(State.WAITING,)]
+        return waiting
+
+    def rerank(self, entries: Sequence[Entry]) -> None:
+        self._database.run_many(
+            "UPDATE links SET priority = ?, evidence = ? WHERE key = ?",
+            [(entry.priority, packed_evidence(entry), entry.key) for entry in entries],
+        )
+
+    def shorten(self, entry: Entry) -> int:
+        """Note a shorter way to an entry. Return 1 if that makes it wait again, else 0."""
+        self._database.run(
+            "UPDATE links SET depth = ?, parent = ?, anchor = ? WHERE key = ? AND depth > ?",
+            (entry.depth, entry.parent, entry.anchor, entry.key, entry.depth),
+        )
+        if entry.state is not State.WAITING:
+            return 0
+        reopen = "UPDATE links SET state = 0, reason = NULL WHERE key = ? AND state = 4 RETURNING 1"
+        return len(self._database.run(reopen, [entry.key]))
+
+    def settle(self, entry: Entry) -> None:
+        """Store what became of a taken entry."""
+        self._database.run(
+            "UPDATE links SET url = ?, host = ?, state = ?, priority = ?, bonus = ?, evidence = ?, "
+            "retries = ?, redirects = ?, revisit = ?, request = ?, reason = ? WHERE key = ?",
+            (
+                *(entry.url, entry.host, int(entry.state), entry.priority, entry.offset),
+                *(packed_evidence(entry), entry.retries, entry.redirects, int(entry.revisit)),
+                *(entry.request, entry.reason or None, entry.key),
+            ),
+        )
+
+    def claim(self, key: int, url: str, host: str, owner: Entry) -> tuple[bool, bool]:
+        """Close a redirect's target in favour of the entry that led there.
+
+        Return whether the target is that entry's to fetch, and whether it was waiting till now.
+        """
+        run = self._database.run
+        if key == owner.key or run(
+            "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
+            "alias_of) VALUES (?, ?, ?, ?, '', '', 5, 0, 0, ?) "
+            "ON CONFLICT (key) DO NOTHING RETURNING 1",
+            (key, url, host, owner.depth, owner.key),
+        ):
+            return True, False
+        if run(
+            "UPDATE links SET state = 5, alias_of = ?, url = ? "
+            "WHERE key = ? AND state = 0 AND revisit = 0 AND redirects = 0 RETURNING 1",
+            (owner.key, url, key),
+        ):
+            return True, True
+        # A stop on another entry's way, such as a page that sets a cookie, is open to all.
+        # Only where that way ended, or stands now, is taken.
+        rows = run(
+            "SELECT owner.key, owner.url = alias.url FROM links alias "
+            "JOIN links owner ON owner.key = alias.alias_of WHERE alias.key = ?",
+            [key],
+        )
+        return bool(rows) and (rows[0][0] == owner.key or not rows[0][1]), False
+
+    def reopen(self, states: Sequence[State], *, seeds_too: bool) -> None:
+        """Let the entries in these states wait again, and with `seeds_too` the skipped seeds."""
+        listed = ", ".join(str(state.value) for state in states)
+        seeds = " OR (state = 3 AND depth = 0)" if seeds_too else ""
+        self._database.run(
+            "UPDATE links SET state = 0, reason = NULL, retries = 0, redirects = 0 "
+            f"WHERE state IN ({listed}){seeds}"
+        )
+
+    def queue_revisits(self, fetched_before: str) -> None:
+        """Put older pages ahead of all else: relevant ones first, then those that change most."""
+        self._database.run(
+            "UPDATE links SET state = 0, revisit = 1, retries = 0, redirects = 0, reason = NULL, "
+            "priority = 0, bonus = ? + 1000 * "
+            "(1000 * pages.relevant + 999 * (pages.changes + 1) / (pages.checks + 2)) "
+            "FROM pages WHERE pages.key = links.key AND links.state = 2 AND pages.fetched_at <= ?",
+            (REVISIT_OFFSET, fetched_before),
+        )
+
+    def count_unfinished(self) -> int:
+        waiting: int = self._database.run("SELECT count(*) FROM links WHERE state <= 1")[0][0]
+        return waiting
+
+    def count_waiting_from(self, priority: int) -> int:
+        query = "SELECT count(*) FROM links WHERE state = 0 AND priority >= ?"
+        found: int = self._database.run(query, [priority])[0][0]
+        return found
+
+    def count_waiting_from_relevant_pages(self) -> int:
+        found: int = self._database.run(
+            "SELECT count(*) FROM links "
+            "WHERE state = 0 AND parent IN (SELECT url FROM pages WHERE relevant = 1)"
+        )[0][0]
+        return found
+
+    def has_revisits(self) -> bool:
+        return bool(self._database.run("SELECT 1 FROM links WHERE revisit = 1 LIMIT 1"))
+
+    def reasons(self) -> list[tuple[str, int, str]]:
+        """Return each reason for which entries were not fetched, their number, and one's URL."""
+        return self._database.run(
+            "SELECT reason, count(*), min(url) FROM links WHERE reason IS NOT NULL GROUP BY reason"
+        )
+
+    def count_put_off(self) -> int:
+        query = "SELECT count(*) FROM links WHERE reason IS NOT NULL AND state = 4"
+        found: int = self._database.run(query)[0][0]
+        return found
+
+    def failed_seeds(self) -> list[tuple[str, str]]:
+        return self._database.run(
+            "SELECT url, reason FROM links WHERE reason IS NOT NULL AND depth = 0 ORDER BY id"
+        )

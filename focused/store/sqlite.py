@@ -1,0 +1,139 @@
+"""The store of one process: an SQLite file in the job's folder."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from focused.errors import FocusedError, WrongCall
+from focused.store.base import Store
+from focused.store.database import FORMAT, Row, StoreError, check_format
+from focused.store.index import SqliteIndex
+
+FILE_NAME = "job.sqlite"
+_APPLICATION_ID = int.from_bytes(b"FCSD")
+_CACHE_KIB = 64 * 1024
+_CHECKED_BYTES = 256 << 20  # a larger file takes too long to check whole at every start
+
+
+def open_sqlite(folder: Path | None, write: bool) -> Store:
+    database = Sqlite(folder, write)
+    return Store(database, SqliteIndex(database), str(folder or ""))
+
+
+class Sqlite:
+    """Writes gather in one open transaction until `commit`, which makes them cheap."""
+
+    def __init__(self, folder: Path | None, write: bool) -> None:
+        self._job = f"the job {folder}" if folder else "the crawl's temporary store"
+        self._folder = folder
+        self._failure: FocusedError | None = None
+        self._lock = _lock(folder) if folder and write else None
+        try:
+            self._connection = _connect(folder, write)
+            self._prepare(write)
+        except (sqlite3.Error, FocusedError) as error:
+            self.close()
+            raise self._explain(error) from None
+
+    def _prepare(self, write: bool) -> None:
+        run = self._connection.execute
+        if run("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            if run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+                raise WrongCall(f"{self._folder} holds a {FILE_NAME} that is no job of focused")
+            check_format(run("PRAGMA user_version").fetchone()[0], str(self._folder))
+            size = run("PRAGMA page_count").fetchone()[0] * run("PRAGMA page_size").fetchone()[0]
+            if write and size < _CHECKED_BYTES and run("PRAGMA quick_check").fetchone()[0] != "ok":
+                raise WrongCall(f"{self._job} is damaged: {FILE_NAME} fails SQLite's own check")
+        elif write:
+            run("PRAGMA journal_mode = WAL")
+            schema = resources.files(__package__).joinpath("sqlite.sql").read_text("utf-8")
+            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
+            self._connection.executescript(f"BEGIN; {schema} {marks} COMMIT;")
+        else:
+            raise WrongCall(f"{self._job} is empty")
+        run(f"PRAGMA cache_size = -{_CACHE_KIB}")
+        run("PRAGMA synchronous = NORMAL")
+        # A reader keeps one view of the job, however long it reads beside a crawl.
+        run("BEGIN")
+
+    def run(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
+        try:
+            return self._connection.execute(sql, values).fetchall()
+        except sqlite3.Error as error:
+            raise self._fail(error) from None
+
+    def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        try:
+            self._connection.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._fail(error) from None
+
+    def among(self, column: str, numbers: Iterable[int]) -> tuple[str, Any]:
+        return f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(numbers))
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            self._fail(error)
+            raise
+
+    def commit(self) -> None:
+        self.run("COMMIT")
+        self.run("BEGIN")
+
+    def close(self) -> None:
+        for connection in (getattr(self, "_connection", None), self._lock):
+            if connection:
+                with suppress(sqlite3.Error):
+                    connection.close()
+
+    def _fail(self, error: BaseException) -> FocusedError:
+        """Go back to the last commit and take no more writes, so that no half page is stored."""
+        if self._failure is None:
+            self._failure = self._explain(error)
+            with suppress(sqlite3.Error):
+                self._connection.close()
+        return self._failure
+
+    def _explain(self, error: BaseException) -> FocusedError:
+        if isinstance(error, FocusedError):
+            return error
+        name = getattr(error, "sqlite_errorname", "")
+        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            return WrongCall(f"{self._job} is damaged: {error}")
+        if name.startswith(("SQLITE_FULL", "SQLITE_IOERR")):
+            then = "the same command resumes once there is room" if self._folder else "make room"
+            return StoreError(
+                f"cannot write {self._job} ({error}): is the disk full? If so, {then}"
+            )
+        return StoreError(f"cannot use {self._job}: {error}")
+
+
+def _connect(folder: Path | None, write: bool) -> sqlite3.Connection:
+    if folder is None:
+        # SQLite unlinks a nameless database at once, so even a killed crawl leaves nothing.
+        return sqlite3.connect("", isolation_level=None)
+    path = folder / FILE_NAME
+    if not write and not path.is_file():
+        raise WrongCall(f"{folder} holds no job; a crawl keeps one with -s JOBDIR={folder}")
+    return sqlite3.connect(path, isolation_level=None, timeout=30)
+
+
+def _lock(folder: Path) -> sqlite3.Connection:
+    """Hold a lock that works on every system and ends with the process, however that ends."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock = sqlite3.connect(folder / "lock", isolation_level=None, timeout=0)
+        lock.execute("PRAGMA journal_mode = OFF")
+        lock.execute("BEGIN EXCLUSIVE")
+    except (OSError, sqlite3.Error) as error:
+        if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
+            raise WrongCall(f"the job {folder} is in use by another crawl") from None
+        raise WrongCall(f"cannot keep a job in {folder}: {error}") from None
+    return lock

@@ -1,0 +1,39 @@
+import pytest
+from hypothesis import settings
+
+from tests.support.scrapy import Scrapy
+from tests.support.web import Site
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def scrapy(tmp_path, tmp_path_factory):
+    commands = Scrapy(tmp_path, tmp_path_factory.mktemp("output"))
+    yield commands
+    commands.end_all()
+
+
+@pytest.fixture
+def serve():
+    """Makes sites. All listen on 127.0.0.1, so `localhost` is the name of a second host."""
+    sites = []
+
+    def make(*args, **options):
+        sites.append(Site(*args, **options))
+        return sites[-1]
+
+    yield make
+    for site in sites:
+        site.close()
+
+
+@pytest.fixture
+def a(serve):
+    return serve("127.0.0.1")
+
+
+@pytest.fixture
+def b(serve):
+    return serve("localhost")
