@@ -69,6 +69,11 @@ EXTENSIONS = {
 
 # Output
 FEED_EXPORT_ENCODING = "utf-8"
+FEED_EXPORTERS = {
+    "csv": "focused.exporters.csv.CsvExporter",
+    "json": "focused.exporters.json.JsonExporter",
+    **dict.fromkeys(("jsonl", "jsonlines", "jl"), "focused.exporters.json.JsonLinesExporter"),
+}
 LOG_LEVEL = "INFO"
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary counts these
 
@@ -78,6 +83,7 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 FOCUSED_ALLOW_PRIVATE = False
 FOCUSED_CREDENTIALS = None
+FOCUSED_CSV_WHOLE_CELLS = False
 FOCUSED_KEEP_BODIES = False
 FOCUSED_SEARCH_URL = None
 FOCUSED_STORE = None

@@ -13,12 +13,14 @@ from focused.errors import WrongCall
 
 if TYPE_CHECKING:  # every `scrapy` command imports this module, and most need none of the crawler
     from focused.engine.run import Run
+    from focused.engine.sitemaps import Sitemaps
 
 _COMPONENT_LISTS = (
     "DOWNLOADER_MIDDLEWARES",
     "SPIDER_MIDDLEWARES",
     "EXTENSIONS",
     "DOWNLOAD_HANDLERS",
+    "FEED_EXPORTERS",
 )
 
 
@@ -29,6 +31,7 @@ class FocusedSpider(Spider):
     exports_stored_pages = True
     reports_failures = True
     _run: "Run"
+    _sitemaps: "Sitemaps"
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -46,6 +49,7 @@ class FocusedSpider(Spider):
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
         from focused.arguments import known_arguments
         from focused.engine.run import Run
+        from focused.engine.sitemaps import Sitemaps
         from focused.extensions.feeds import remembered_feeds
 
         arguments = known_arguments(kwargs)
@@ -53,6 +57,7 @@ class FocusedSpider(Spider):
         kwargs.pop("allowed_domains", None)
         crawler.spider = spider = super().from_crawler(crawler, *args, **kwargs)
         spider._run = Run(crawler, arguments)
+        spider._sitemaps = Sitemaps(spider._run, spider.parse_sitemap)
         if not crawler.settings.getdict("FEEDS"):
             crawler.settings.set("FEEDS", remembered_feeds(spider._run.job.store), "spider")
         return spider
@@ -62,27 +67,38 @@ class FocusedSpider(Spider):
         run.is_seeding = True
         if await run.start(self._find_seeds):
             for url in run.job.seeds:
-                yield Request(url, meta={"verbatim_url": True})
+                yield _request(url)
+            if run.job.options.sitemaps:
+                for request in await self._sitemaps.first_requests():
+                    yield request
         run.is_seeding = False
         run.on_change()
 
     def parse(self, response: Response) -> Iterator[Any]:
-        """The scoring middleware has read the page already, and found which of its links are new."""
+        """The scoring middleware has read the page, and found which of its links are new."""
         from focused.engine.ticket import open_ticket
         from focused.items import PageItem
 
-        ticket = open_ticket(response.request)
-        if ticket is None or ticket.findings is None:
-            return
-        record = ticket.findings.change.record
-        if (
-            record
-            and not record.hidden
-            and self._run.job.options.exports(record.score, record.relevant)
-        ):
-            yield PageItem.of(record)
-        for _, entry in ticket.findings.new.values():
-            yield Request(entry.url, meta={"verbatim_url": True})
+        if (ticket := open_ticket(response.request)) and ticket.findings:
+            page, options = ticket.findings.change.record, self._run.job.options
+            if page and not page.hidden and options.exports(page.score, page.relevant):
+                yield PageItem.of(page)
+            for entry in ticket.findings.new.values():
+                yield _request(entry.url)
+
+    async def parse_sitemap(self, response: Response) -> AsyncIterator[Request]:
+        from focused.engine.ticket import open_ticket
+
+        if ticket := open_ticket(response.request):
+            for request in await self._sitemaps.read(response, ticket):
+                yield request
+            for request in self.parse(response):
+                yield request
 
     async def _find_seeds(self) -> list[str]:
         raise WrongCall("no seeds: give -a seeds=URL")
+
+
+def _request(url: str) -> Request:
+    """The URL is as a browser would send it, so Scrapy need not escape it again."""
+    return Request(url, meta={"verbatim_url": True})
