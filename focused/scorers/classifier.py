@@ -8,7 +8,6 @@ from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from focused.errors import WrongCall
 from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.counting import analyse
 from focused.scorers.matches import as_written, sequences_of, strongest
@@ -40,8 +39,6 @@ class ClassifierScorer(Scorer):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        if not topic.examples:
-            raise WrongCall("scorer=classifier needs examples to learn from")
         self._models: dict[str, _Model] = {}
 
     def score(self, page: ScoredPage) -> float:

@@ -22,7 +22,8 @@ def analyse(document: Document, analyzer: Analyzer, language: str = "") -> Score
     text = analyzer.read(document.text, language)
     title = analyzer.read(document.title, language)
     counts = Counter(analyzer.terms_of(text.words, language))
-    counts.update(analyzer.terms_of(title.words, language) * TITLE_WEIGHT)
+    if document.title_is_given:  # otherwise it is the text's first line, and counted as that
+        counts.update(analyzer.terms_of(title.words, language) * TITLE_WEIGHT)
     headings = []
     for lines, weight in ((document.h1, H1_WEIGHT), (document.h2, H2_WEIGHT)):
         for line in lines:

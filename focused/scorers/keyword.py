@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from focused.errors import WrongCall
 from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.matches import as_written
 from focused.text.lexicon import Tokens
@@ -18,8 +17,7 @@ class KeywordScorer(Scorer):
 
     def __init__(self, topic: Topic) -> None:
         super().__init__(topic)
-        if topic.query is None or not topic.query.clauses:
-            raise WrongCall("scorer=keyword needs a query with a word to look for")
+        assert topic.query is not None  # the topic has checked its parts
         self.query = topic.query
 
     @property
@@ -45,5 +43,3 @@ class KeywordScorer(Scorer):
                 for label, words in zip(pattern.labels, found, strict=True)
             ),
         ]
-
-

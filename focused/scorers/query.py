@@ -100,7 +100,9 @@ class Query:
         )
 
     def _variants(self, item: Item, language: str) -> list[Tokens]:
-        aliases = self.analyzer.lexicon(language)[item.text].aliases if self._is_acronym(item) else ()
+        aliases = (
+            self.analyzer.lexicon(language)[item.text].aliases if self._is_acronym(item) else ()
+        )
         if in_capitals := [(alias,) for alias in aliases if alias.endswith(CAPITALS_MARK)]:
             return in_capitals
         return variants(item.text, self.analyzer, language)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 
-_CONTENT = ("title", "h1", "h2", "text", "language")
+_CONTENT = ("title", "title_is_given", "h1", "h2", "text", "language")
 _EXAMPLES = ("examples", "counter_examples")
 
 

@@ -23,7 +23,18 @@ from focused.text.background import Background
 from focused.text.lexicon import Tokens
 
 MATCHED_WORDS = 8
-NO_TOPIC = 'no topic: give -a query="some words", -a examples=FILES-OR-URLS, or both'
+
+
+def check_parts(query: Query | None, has_examples: bool, scorer: str | None) -> None:
+    """Raise WrongCall unless there is a topic, and one that the scorer can work with."""
+    if query is None and not has_examples:
+        raise WrongCall('no topic: give -a query="some words", -a examples=FILES-OR-URLS, or both')
+    if query and not query.clauses and not has_examples:
+        raise WrongCall(f"query {query.text!r} only excludes: add a word to look for")
+    if scorer == "keyword" and not (query and query.clauses):
+        raise WrongCall("scorer=keyword needs a query with a word to look for")
+    if scorer == "classifier" and not has_examples:
+        raise WrongCall("scorer=classifier needs examples to learn from")
 
 
 class Topic:
@@ -46,10 +57,7 @@ class Topic:
         self.examples = list(examples)
         self.counter_examples = list(counter_examples)
         self.corpus = corpus
-        if not self.examples and self.query is None:
-            raise WrongCall(NO_TOPIC)
-        if not self.examples and self.query and not self.query.clauses:
-            raise WrongCall(f"query {self.query.text!r} only excludes: add a word to look for")
+        check_parts(self.query, bool(self.examples), scorer)
         if corpus:
             corpus.check_fits(self.analyzer)
         self._idfs: dict[str, Idfs] = {}
@@ -121,7 +129,7 @@ class Topic:
         pattern = self.query.pattern(language)
         stop_words = self.analyzer.lexicon(language).stop_words
         return [
-            frozenset(self.analyzer.terms(label.strip('()').replace('"', ""), language)).union(
+            frozenset(self.analyzer.terms(label.strip("()").replace('"', ""), language)).union(
                 tokens[0] for tokens in clause if len(tokens) == 1 and tokens[0] not in stop_words
             )
             for label, clause in zip(pattern.labels, pattern.clauses, strict=True)

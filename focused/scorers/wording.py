@@ -81,7 +81,11 @@ def _weightless(topic: Topic) -> list[str]:
         for word in (topic.query.words if topic.query else ())
         if weights.keys().isdisjoint(topic.analyzer.terms(word, topic.language))
     ]
-    return [f"Without weight (stop words, or ruled out by the corpus): {', '.join(lost)}"] if lost else []
+    return (
+        [f"Without weight (stop words, or ruled out by the corpus): {', '.join(lost)}"]
+        if lost
+        else []
+    )
 
 
 def _analysis(topic: Topic) -> str:

@@ -78,6 +78,14 @@ def document_frequency(rate: float) -> int:
     return round(-DOCUMENTS * math.expm1(-rate)) or 1
 
 
+def is_shipped_table(path: Path) -> bool:
+    """Whether a path names the English estimate or its folder, as `corpus=corpus/` does."""
+    table = path / ENGLISH_TABLE if path.is_dir() else path
+    if table.name != ENGLISH_TABLE or not table.is_file():
+        return False
+    return table.read_bytes() == _corpus_folder().joinpath(ENGLISH_TABLE).read_bytes()
+
+
 def _bands(language: str) -> Iterator[tuple[float, list[str]]]:
     """Yield each rate with its words. A language without a list gets the English one."""
     bands = [] if language == DEFAULT_LANGUAGE else list(frequency_bands(language))

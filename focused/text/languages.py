@@ -14,9 +14,26 @@ from focused.text.wordlists import frequency_bands
 DEFAULT_LANGUAGE = "en"
 
 _OTHER_CODES = {
-    **{"iw": "he", "jw": "jv", "in": "id", "nb": "no", "fil": "tl", "jp": "ja", "cn": "zh"},
-    **{"eng": "en", "deu": "de", "ger": "de", "fra": "fr", "fre": "fr", "spa": "es", "ita": "it"},
-    **{"por": "pt", "nld": "nl", "rus": "ru", "jpn": "ja", "zho": "zh", "chi": "zh"},
+    "iw": "he",
+    "jw": "jv",
+    "in": "id",
+    "nb": "no",
+    "fil": "tl",
+    "jp": "ja",
+    "cn": "zh",
+    "eng": "en",
+    "deu": "de",
+    "ger": "de",
+    "fra": "fr",
+    "fre": "fr",
+    "spa": "es",
+    "ita": "it",
+    "por": "pt",
+    "nld": "nl",
+    "rus": "ru",
+    "jpn": "ja",
+    "zho": "zh",
+    "chi": "zh",
 }
 _CODES_BY_NAME = {
     name.lower(): _OTHER_CODES.get(code, code) for name, code in pycld2.LANGUAGES if len(code) == 2

@@ -51,7 +51,7 @@ def compounds(string: str) -> Iterator[Compound]:
         if match.lastgroup == "unspaced":
             characters = _ONE_CHARACTER.finditer(string, start, end)
             yield Compound([character.span() for character in characters], unspaced=True)
-        elif match.lastgroup == "single" or match[0].isalnum() and _has_no_hump(match[0]):
+        elif match.lastgroup == "single" or (match[0].isalnum() and _has_no_hump(match[0])):
             yield Compound([(start, end)])
         else:
             if end - start > 2 and string[end - 2 : end] in _POSSESSIVES:

@@ -15,7 +15,7 @@ _SHORTEST_PART = 3
 _LONGEST_COMPOUND = 30
 _LETTERS_THEN_DIGITS = re.compile(r"([^\W\d]{2,})(\d+)")
 _ELISION = re.compile(r"(\w{1,5})['’ʼ](\w{2,}.*)")
-_DIGITS_APART = re.compile(r"\d\W+\d")
+_MEANINGFUL_SIGN = re.compile(r"\d\W+\d|[+#]")
 
 
 def variants(text: str, analyzer: Analyzer, language: str) -> list[Tokens]:
@@ -33,11 +33,11 @@ def joined(strings: list[str], lexicon: Lexicon) -> Tokens:
     text = " ".join(strings)
     if len(strings) > 1 and not all(lexicon[string].stems for string in strings):
         return ()  # "her on" is no heron
-    if is_unspaced(text) or _DIGITS_APART.search(text):
-        return ()  # nor is 3.14 the same as 314
+    if is_unspaced(text) or _MEANINGFUL_SIGN.search(text):
+        return ()  # nor is 3.14 the same as 314, or C++ as C
     if sum(lexicon[string].line.count(" ") for string in strings) > MAX_JOINED_PARTS:
         return ()
-    return _tokens(["".join(filter(str.isalnum, lower(text)))], lexicon) if "+" not in text and "#" not in text else ()
+    return _tokens(["".join(filter(str.isalnum, lower(text)))], lexicon)
 
 
 def _respellings(strings: list[str], lexicon: Lexicon) -> Iterator[Tokens]:

@@ -1,0 +1,75 @@
+"""Read a file whatever program saved it, or say in one line why that failed."""
+
+import codecs
+import os
+from difflib import get_close_matches
+from pathlib import Path
+
+from focused.errors import WrongCall
+from focused.pages.decoding import decode
+
+AnyPath = str | os.PathLike[str]
+
+_OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
+
+
+def local_path(path: AnyPath) -> Path:
+    """Return a path with `~` expanded, which a shell does not do after `name=`."""
+    try:
+        return Path(path).expanduser()
+    except RuntimeError:  # "~$notes.txt" names no user's home
+        return Path(path)
+
+
+def exists(path: AnyPath) -> bool:
+    """Whether there is such a file or folder. Any string may be asked about."""
+    try:
+        return bool(path) and local_path(path).exists()
+    except (OSError, ValueError):
+        return False
+
+
+def missing(path: AnyPath) -> WrongCall:
+    """Return the error for a path that leads nowhere, with the nearest name that does."""
+    wanted = local_path(path)
+    try:
+        nearest = get_close_matches(wanted.name, [p.name for p in wanted.parent.iterdir()], 1, 0.8)
+    except (OSError, ValueError):
+        nearest = []
+    hint = f"; did you mean {str(wanted.with_name(nearest[0]))!r}?" if nearest else ""
+    return WrongCall(f"no such file or folder: {os.fspath(path)!r}{hint}")
+
+
+def read_bytes(path: AnyPath) -> bytes:
+    """Return a file's content."""
+    try:
+        return local_path(path).read_bytes()
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        raise missing(path) from None
+    except OSError as error:
+        raise WrongCall(f"cannot read {os.fspath(path)!r}: {error.strerror}") from None
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """Recognise UTF-16 and UTF-32: by a byte order mark, or by where the zero bytes are."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    head = data[:4096]
+    even, odd = head[::2].count(0), head[1::2].count(0)
+    if max(even, odd) > max(10 * min(even, odd), len(head) / 40, 1):
+        return "utf-16-be" if even > odd else "utf-16-le"
+    return None
+
+
+def read_text(path: AnyPath) -> str:
+    """Return a file's text with `\\n` line ends, from UTF-8, UTF-16 or a legacy encoding."""
+    data = read_bytes(path)
+    encoding = wide_encoding(data)
+    text = data.decode(encoding, "replace") if encoding else decode(data)
+    text = text.rstrip("\0\x1a")
+    if data.startswith(_OFFICE_SIGNATURES) or "\0" in text:
+        raise WrongCall(f"{os.fspath(path)!r} is not a text file: save it as plain text or CSV")
+    # Files that were joined with `cat` have byte order marks in the middle too.
+    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
