@@ -10,16 +10,14 @@ from scrapy.http import Response
 
 from focused.engine.failures import refusal_of, refusal_of_status
 from focused.engine.reading import document_of
-from focused.engine.ticket import NOT_A_PAGE
+from focused.engine.ticket import UNSCORED
 from focused.errors import FocusedError
 from focused.pages import Document
-
-EXAMPLE = "focused_example"
 
 
 async def fetch_page(crawler: Crawler, url: str) -> Response:
     """Return a readable response, or raise `Refused`."""
-    request = Request(url, meta={NOT_A_PAGE: True, EXAMPLE: True, "verbatim_url": True})
+    request = Request(url, meta={"verbatim_url": True, UNSCORED: True})
     try:
         response = await crawler.engine.download_async(request)
         if not 200 <= response.status < 300:

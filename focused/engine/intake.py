@@ -7,10 +7,10 @@ from scrapy import Request, Spider
 from focused.dupefilter import key_of_request
 from focused.engine.packing import Packer
 from focused.engine.run import Run
-from focused.engine.ticket import FOUND_ON, STAMP, Ticket
+from focused.engine.ticket import FOUND_ON, NOT_A_PAGE, STAMP, Ticket
 from focused.pages.urls import host_of
 from focused.store import Entry
-from focused.store.entry import SEED_OFFSET
+from focused.store.entry import SEED_OFFSET, SITEMAP
 
 _LARGEST_OFFSET = 10**14
 
@@ -37,10 +37,12 @@ class Intake:
             return False
         stamp = request.meta.get(STAMP, 0)
         if source and source.findings and key in source.findings.new:
-            entry = source.findings.new[key][1]
+            entry = source.findings.new[key]
         else:
             entry = Entry(key, url, host_of(url), request.meta.get("depth", 0), priority=stamp)
-            if source:
+            if request.meta.get(NOT_A_PAGE):
+                entry.depth, entry.anchor = 0, SITEMAP
+            elif source:
                 entry.depth, entry.parent = source.entry.depth + 1, source.entry.url
         entry.offset = max(-_LARGEST_OFFSET, min(request.priority - stamp, _LARGEST_OFFSET))
         if request.meta.get("is_start_request") and not source:

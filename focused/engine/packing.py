@@ -84,6 +84,6 @@ def _as_it_was_scheduled(request: Request, ticket: Ticket) -> Request:
     if request.meta.get("_scheme_proxy"):
         request.meta.pop("proxy", None)
     if ticket.entry.request is None:
-        for name in ("download_timeout", "handle_httpstatus_list"):
-            request.meta.pop(name, None)
+        request.meta.pop("download_timeout", None)
+        request.meta.pop("handle_httpstatus_list", None)
     return request

@@ -30,8 +30,8 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
     if run := Run.if_any(crawler):
         run.console.clear()
         run.close()  # a second Ctrl-C leaves this undone
-    if crawl.done() and not crawl.cancelled() and (error := crawl.exception()):
-        raise error
+    if crawl.done() and not crawl.cancelled() and (failure := crawl.exception()):
+        raise failure
     if run and run.error:
         raise run.error
     return crawler
@@ -52,6 +52,8 @@ def check_settings(settings: Settings) -> None:
         if level.upper() not in levels:
             raise WrongCall(f"unknown log level {level!r}; {did_you_mean(level, levels)}")
         settings.set("LOG_LEVEL", level.upper(), settings.getpriority("LOG_LEVEL") or 0)
+    if (settings["HTTPAUTH_USER"] or settings["HTTPAUTH_PASS"]) and not settings["HTTPAUTH_DOMAIN"]:
+        raise WrongCall("HTTPAUTH_USER would go to every host; use FOCUSED_CREDENTIALS instead")
     if settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") < 1:
         raise WrongCall("the setting CONCURRENT_REQUESTS_PER_DOMAIN must be 1 or more")
 

@@ -187,7 +187,7 @@ class Run:
 
 
 def arguments_of_any_spider(crawler: Crawler) -> dict[str, str]:
-    """Read the topic and the limits from a spider's attributes, or from `FOCUSED_QUERY` and such."""
+    """Read topic and limits from a spider's attributes, or from settings like `FOCUSED_QUERY`."""
     found = {}
     for name in (*TOPIC_ARGUMENTS, *LIMIT_ARGUMENTS, "strategy"):
         value = getattr(crawler.spider, name, None)

@@ -18,6 +18,8 @@ STAMP = "_focused_stamp"
 """The part of the request's priority that the strategy gave."""
 NOT_A_PAGE = "focused_not_a_page"
 """True on requests for robots.txt, sitemaps and the like, which are neither scored nor counted."""
+UNSCORED = "_focused_unscored"
+"""True on requests for examples: they are pages, but there is no topic to score them by yet."""
 
 
 @dataclass(slots=True, eq=False)

@@ -15,7 +15,7 @@ from focused.engine.run import Run, job_started
 from focused.errors import FocusedError, WrongCall
 from focused.extensions.summary import plural
 from focused.items import item_of
-from focused.store import Store
+from focused.store import Record, Store
 
 _APPENDABLE = ("jsonl", "jsonlines", "jl", "csv", "warc", "pickle", "marshal")
 _PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
@@ -112,7 +112,7 @@ class JobFeeds(FeedExporter):
             ids = await self._run.call(job.store.pages.exported_ids, job.run_number)
             for start in range(0, len(ids), _REPLAYED_AT_ONCE):
                 batch = ids[start : start + _REPLAYED_AT_ONCE]
-                records = await self._run.call(list, job.store.pages.by_ids(batch))
+                records: list[Record] = await self._run.call(list, job.store.pages.by_ids(batch))
                 # What went to standard output cannot be taken back, so it is not said again.
                 streams = [s for s in self.slots if isinstance(s.storage, StdoutFeedStorage)]
                 self.slots = [slot for slot in self.slots if slot not in streams]
@@ -152,7 +152,7 @@ class JobFeeds(FeedExporter):
 
 
 def remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
-    """Return the file feeds of the job's last run, but for those that the user has touched since."""
+    """Return the last run's file feeds, less those that the user has touched since."""
     marks = store.fact("feed_marks")
     return {
         path: options

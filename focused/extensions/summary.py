@@ -35,9 +35,10 @@ def opening(job: Job) -> Iterator[str]:
     start = f"from {plural(len(job.seeds), 'seed')}, " if job.seeds else ""
     yield f"Scope: {'; '.join(bounds)}. Crawling {start}by the strategy {job.options.strategy}."
     if not job.store.name:
-        yield "This crawl is not kept. Add -s JOBDIR=FOLDER to resume, search or report on it later."
+        yield "This crawl is not kept. With -s JOBDIR=FOLDER it could be resumed and searched."
     elif job.is_resumed:
-        yield f"Resuming the job {job.store.name}, which has {plural(job.store.counts['pages'], 'page')}."
+        pages = plural(job.store.counts["pages"], "page")
+        yield f"Resuming the job {job.store.name}, which has {pages}."
     else:
         yield f"This crawl is kept in {job.store.name}. If it stops, the same command resumes it."
 
@@ -93,14 +94,12 @@ def _ending(job: Job, reason: str) -> Iterator[str]:
 
     again = "run the same command" if store.name else "crawl again with -s JOBDIR=FOLDER"
     again += f" with a higher {reason}" if reason in ("max_pages", "patience") else ""
-    if waiting and job.frontier.strategy.gives_chances:
-        promising = store.links.count_waiting_from(_PROMISING)
-        outlook = (
-            f"{promising:,} of them promising: {again} to go on" if promising else "none promising"
-        )
-        yield f"{plural(waiting, 'link')} left, {outlook}."
-    elif waiting:
-        promising = store.links.count_waiting_from_relevant_pages()
-        yield f"{plural(waiting, 'link')} left, {promising:,} of them promising (found on relevant pages)."
+    if waiting:
+        if job.frontier.strategy.gives_chances:
+            promising = store.links.count_waiting_from(_PROMISING)
+        else:
+            promising = store.links.count_waiting_from_relevant_pages()
+        outlook = f"{promising:,} of them promising; to go on, {again}"
+        yield f"{plural(waiting, 'link')} left, {outlook if promising else 'none promising'}."
     if store.name and (put_off := store.links.count_put_off()):
         yield f"{plural(put_off, 'link')} put off, which the job's next run looks at again."

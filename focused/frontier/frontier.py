@@ -28,7 +28,7 @@ class Findings:
     """What a page adds to the crawl, before any of it is stored."""
 
     change: Change
-    new: dict[int, tuple[Link, Entry]]
+    new: dict[int, Entry]
     """The links that were not known yet, by key. Each enters only if a request is made for it."""
 
 
@@ -78,7 +78,8 @@ class Frontier:
         assert record is not None
         is_copy = bool(record.copy_of)
         self._traps.note(entry.url, entry.depth, page.document.text, page.relevant and not is_copy)
-        findings = self.survey(entry, page, change, fetched.nofollow, is_news=not is_copy)
+        findings = Findings(change, {})
+        self.survey(entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy)
         if not change.is_same_content:
             record.relevant = page.relevant  # the strategy may know better
         return findings
@@ -87,19 +88,21 @@ class Frontier:
         self,
         entry: Entry,
         page: ScoredPage,
-        change: Change,
+        findings: Findings,
+        *,
         nofollow: bool = False,
-        is_news: bool = True,
-    ) -> Findings:
-        """Rate the links of a page, or of a mere list of links such as a sitemap."""
+        is_copy: bool = False,
+    ) -> None:
+        """Add the links of a page to its findings, rated by the strategy."""
+        change = findings.change
         change.refused_links["malformed link"] += page.document.bad_links
         leads = self._leads(entry, page.document.links, nofollow, change)
-        new = {lead.key: (link, lead) for link, lead in leads if lead.state is State.NEW}
-        if is_news or new:
+        new = {lead.key: lead for _, lead in leads if lead.state is State.NEW}
+        findings.new |= new
+        if new or not is_copy:  # a copy would only teach the strategy the same thing twice
             changed = self.strategy.observe(Visit(page, entry, leads, self.entries))
-            change.reranked = [each for each in changed or () if each.state is not State.NEW]
+            change.reranked += [each for each in changed or () if each.state is not State.NEW]
             self._unsaved_pages += 1
-        return Findings(change, new)
 
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
@@ -157,7 +160,7 @@ class Frontier:
             self._refuse(~key, "nofollow", change.refused_links)
         known = self.entries.get([key for key in by_key if key not in self._refused])
 
-        leads, shortened = [], []
+        leads = []
         depth, parent = source.depth + 1, source.url
         for key, link in by_key.items():
             if (entry := known.get(key)) is None:
@@ -172,9 +175,8 @@ class Frontier:
                 self.entries.put(entry)
             elif entry.depth > depth and self._shorten(entry, depth):
                 entry.parent, entry.anchor = parent, link.anchor
-                shortened.append(entry)
+                change.shortened.append(entry)
             leads.append((link, entry))
-        change.shortened = shortened
         return leads
 
     def _shorten(self, entry: Entry, depth: int) -> bool:

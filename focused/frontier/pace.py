@@ -56,7 +56,7 @@ class Pace:
         self._outages.pop(origin, None)
 
     def failed(self, host: str, origin: str, url: str, *, is_page_at_fault: bool) -> None:
-        """Back off, twice as long each time. A server that is down gets more rest than a bad page."""
+        """Back off, twice as long each time. An outage earns more rest than a bad page."""
         state = self._host(host)
         state.last_answer = time.monotonic()
         state.failures += 1

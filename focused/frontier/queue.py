@@ -31,7 +31,7 @@ class Queue(Protocol):
         """Store a change and end its turn. Return False if the turn had passed to someone else."""
 
     def wait(self) -> float | None:
-        """After `take` gave nothing: the seconds until it may. None if only a turn's end can help."""
+        """The seconds until `take` may give more, or None if only the end of a turn can help."""
 
     def keep_alive(self) -> None:
         """Called twice a second."""

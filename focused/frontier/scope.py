@@ -8,10 +8,10 @@ from focused.pages.urls import host_of
 
 # A colon marks a wiki's page about a file (`File:Heron.jpg`), which is HTML.
 _MEDIA_FILE = re.compile(
-    r"""/[^/:?]+\.(?: png | jpe?g | gif | webp | avif | bmp | ico | tiff? | svg | mp[34] | m4[av] | wav
-        | flac | og[gv] | webm | avi | mov | mkv | wmv | zip | t?gz | bz2 | xz | zst | 7z | rar | tar
-        | exe | msi | dmg | iso | apk | deb | rpm | jar | whl | woff2? | ttf | css
-        | docx? | xlsx? | pptx? | od[tsp] | epub )$""",
+    r"""/[^/:?]+\.(?: png | jpe?g | gif | webp | avif | bmp | ico | tiff? | svg | css | woff2? | ttf
+        | mp[34] | m4[av] | wav | flac | og[gv] | webm | avi | mov | mkv | wmv
+        | zip | t?gz | bz2 | xz | zst | 7z | rar | tar | exe | msi | dmg | iso | apk | deb | rpm
+        | jar | whl | docx? | xlsx? | pptx? | od[tsp] | epub )$""",
     re.IGNORECASE | re.VERBOSE,
 )
 

@@ -1,4 +1,4 @@
-"""Session cookies. Scrapy's own middleware may download the public suffix list; this one never does."""
+"""Session cookies. Scrapy's own middleware would download the public suffix list."""
 
 from functools import cache, lru_cache
 from typing import Any, Self

@@ -12,7 +12,7 @@ from focused.engine.examples import documents_of, fetch_examples
 from focused.engine.failures import Refused
 from focused.engine.reading import score
 from focused.engine.run import Run, arguments_of_any_spider
-from focused.engine.ticket import FOUND_ON, NOT_A_PAGE, STAMP, Ticket, open_ticket
+from focused.engine.ticket import FOUND_ON, NOT_A_PAGE, STAMP, UNSCORED, Ticket, open_ticket
 from focused.frontier.alone import rate_links
 from focused.inputs import build_topic, check_topic
 from focused.job import example_urls
@@ -34,7 +34,8 @@ class ScoringMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
-        has_frontier = issubclass(load_object(crawler.settings["SCHEDULER"]), FrontierScheduler)
+        # Not `issubclass`, to which any scheduler is a subclass of any other.
+        has_frontier = FrontierScheduler in load_object(crawler.settings["SCHEDULER"]).__mro__
         self._rater = _WithFrontier(crawler) if has_frontier else _Alone(crawler)
         crawler.signals.connect(self._stamp, signals.request_scheduled)
 
@@ -54,7 +55,7 @@ class ScoringMiddleware:
         return None
 
     async def process_response(self, request: Request, response: Response) -> Response:
-        is_aside = request.meta.get(NOT_A_PAGE) or request.meta.get("dont_obey_robotstxt")
+        is_aside = any(map(request.meta.get, (NOT_A_PAGE, UNSCORED, "dont_obey_robotstxt")))
         if open_ticket(request) is None and (is_aside or resolve(response.url) is None):
             return response
         request.meta.pop(PAGE, None)
@@ -98,7 +99,7 @@ class _WithFrontier:
         if source is None:
             return None
         found = source.findings.new.get(key) if source.findings else None
-        return found[1].priority if found else 0
+        return found.priority if found else 0
 
 
 class _Alone:

@@ -9,7 +9,6 @@ from scrapy.http import Response
 
 from focused.credentials import SignIn, read_sign_ins
 from focused.engine.run import Run
-from focused.errors import WrongCall
 from focused.pages.urls import host_of, resolve
 
 logger = logging.getLogger(__name__)
@@ -22,10 +21,6 @@ class SigningMiddleware:
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
-        if (settings["HTTPAUTH_USER"] or settings["HTTPAUTH_PASS"]) and not settings[
-            "HTTPAUTH_DOMAIN"
-        ]:
-            raise WrongCall("HTTPAUTH_USER would go to every host; use FOCUSED_CREDENTIALS instead")
         self._sign_ins = read_sign_ins(settings.get("FOCUSED_CREDENTIALS"))
         named_urls = [
             *Run.of(crawler).job.named_urls,

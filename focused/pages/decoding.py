@@ -30,6 +30,12 @@ _CANDIDATES = (
 # Central European letters show up as Western signs inside words.
 _HIGH_RUN = re.compile(rb"[\x80-\xff]{3,}|(?:[\x81-\x90][\x40-\xfc]){3,}")
 _SIGN_IN_WORD = re.compile(rb"[a-z][\x8d\x8f\x9d\x9f\xa3\xa5\xb1\xb3\xb6\xb9\xbc\xbe\xbf][a-z]")
+_LANGUAGE = re.compile(rb"""<html[^<>]*\slang=["']?([a-z]{2})\b""", re.IGNORECASE)
+_BY_LANGUAGE = {
+    **dict.fromkeys((b"cs", b"hr", b"hu", b"pl", b"ro", b"sk", b"sl"), "cp1250"),
+    **dict.fromkeys((b"et", b"lt", b"lv"), "cp1257"),
+    b"tr": "cp1254",
+}
 _ASCII = bytes(range(128))
 
 
@@ -59,7 +65,7 @@ def encoding_of(body: bytes, content_type: str = "", html: bool = False) -> str:
     for codec in declared:
         if codec != _WESTERN and _fits(body, codec):
             return codec
-    return _WESTERN if _looks_western(body) else _detect(body)
+    return _guess_latin(body) or _detect(body)
 
 
 def _codec(label: str) -> str | None:
@@ -83,10 +89,18 @@ def _fits(body: bytes, codec: str) -> bool:
     return True
 
 
-def _looks_western(body: bytes) -> bool:
+def _guess_latin(body: bytes) -> str | None:
+    """Statistics tell the Latin encodings apart badly, so plainer evidence decides among them."""
     high = len(body.translate(None, _ASCII))
-    in_runs = sum(map(len, _HIGH_RUN.findall(body)))
-    return in_runs * 3 < high and len(_SIGN_IN_WORD.findall(body)) * 20 < high
+    if sum(map(len, _HIGH_RUN.findall(body))) * 2 >= high:
+        return None
+    language = _LANGUAGE.search(body[:_HEAD_BYTES])
+    codec = _BY_LANGUAGE.get(language[1].lower()) if language else None
+    if codec is None and len(_SIGN_IN_WORD.findall(body)) * 20 >= high:
+        codec = "cp1250"
+    if codec == "cp1250" and not re.search(rb"[\x80-\x9f]", body):
+        return "iso8859_2"
+    return codec or _WESTERN
 
 
 def _detect(body: bytes) -> str:

@@ -111,5 +111,5 @@ def parse_robots(body: bytes, token: str) -> Robots:
 
 
 def _literal(text: str) -> str:
-    """A rule can name a real `*` or `$` only by its escape, so both sides are compared so (2.2.3)."""
+    """A rule can name a real `*` or `$` only by its escape (2.2.3)."""
     return text.replace("*", "%2A").replace("$", "%24")

@@ -18,10 +18,11 @@ _DAY = r"(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6},?"
 _MOMENT = re.compile(
     rf"""(?=\d) (?<![\w.]) (?:
           \d{{4}}[-/]\d\d?[-/]\d\d? t? | \d\d?[./]\d\d?[./]\d{{4}} | 1\d{{9,18}} (?:\.\d+)?
-        | \d+ (?:\.\d+)? \s? (?: ms\b | (?:second|minute|hour|day)s? \s ago | (?<=\.\d\d\d) \s? s\w* ))
+        | \d+ (?:\.\d+)? \s? (?: ms\b | (?:second|minute|hour|day)s? \s ago )
+        | \d+ \.\d{{3,}} \s? s(?:ec(?:ond)?s?)?\b )
       | (?=\d) \d\d?:\d\d (?::\d\d (?:[.,]\d+)?)? (?: \s?[ap]m\b | z\b | \s?[+-]\d\d:?\d\d )?
       | \b (?:{_DAY}\s)? (?: \d\d?\s{_MONTH} | {_MONTH}\s\d\d?, ) \s\d{{4}}
-      | \b {_DAY}\s{_MONTH}\s\d\d? \b""",
+      | \b {_DAY}\s{_MONTH}\s+\d\d? \b""",
     re.VERBOSE,
 )
 _HINT_OF_MOMENT = re.compile(r"\d(?:\d\d\d|:\d| ?ms\b|\.\d\d\d| \w+ ago)")

@@ -9,6 +9,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from focused import settings as project_settings
+from focused.addon import add_components
 from focused.errors import WrongCall
 
 if TYPE_CHECKING:  # every `scrapy` command imports this module, and most need none of the crawler
@@ -35,14 +36,10 @@ class FocusedSpider(Spider):
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        """Bring the spider's components along: a user's own list adds to them."""
+        """The project's settings are the spider's defaults, whichever project runs it."""
         super().update_settings(settings)
         for name, value in vars(project_settings).items():
-            if name in _COMPONENT_LISTS:
-                for component, order in value.items():
-                    if component not in settings[name]:
-                        settings[name][component] = order
-            elif name.isupper():
+            if name.isupper() and name not in _COMPONENT_LISTS:
                 settings.set(name, value, priority="addon")
 
     @classmethod
@@ -53,6 +50,8 @@ class FocusedSpider(Spider):
         from focused.extensions.feeds import remembered_feeds
 
         arguments = known_arguments(kwargs)
+        for name in _COMPONENT_LISTS:  # a list given with -s adds to ours, and does not replace it
+            add_components(crawler.settings, name, getattr(project_settings, name))
         # As attributes they serve feed URIs like %(query)s. Scrapy would misread allowed_domains.
         kwargs.pop("allowed_domains", None)
         crawler.spider = spider = super().from_crawler(crawler, *args, **kwargs)

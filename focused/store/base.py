@@ -37,8 +37,8 @@ class Change:
 
     turn: Turn | None = None
     added: Sequence[Entry] = ()
-    reranked: Sequence[Entry] = ()
-    shortened: Sequence[Entry] = ()
+    reranked: list[Entry] = field(default_factory=list)
+    shortened: list[Entry] = field(default_factory=list)
     """Entries that turned out to lie nearer to a seed."""
     redirect_key: int | None = None
     """The key of the URL that the turn's entry now points to."""
@@ -83,7 +83,8 @@ class Store:
 
     def set_fact(self, name: str, value: Any) -> None:
         self.database.run(
-            "INSERT INTO facts VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+            "INSERT INTO facts VALUES (?, ?) "
+            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
             [name, msgpack.packb(value, unicode_errors="replace")],
         )
 

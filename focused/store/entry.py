@@ -9,6 +9,9 @@ REDIRECT_OFFSET = 10**7
 SEED_OFFSET = 10**12
 REVISIT_OFFSET = 10**15
 
+SITEMAP = "(sitemap)"
+"""The anchor of an entry that is a sitemap, which tells it from a seed."""
+
 
 class State(IntEnum):
     """Where an entry stands. The numbers are part of the store's format."""

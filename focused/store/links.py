@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import msgpack
 
 from focused.store.database import Database, Row
-from focused.store.entry import REVISIT_OFFSET, Entry, State
+from focused.store.entry import REVISIT_OFFSET, SITEMAP, Entry, State
 
 COLUMNS = (
     "key, url, host, depth, parent, anchor, state, priority, bonus, evidence, "
@@ -163,6 +163,11 @@ class Links:
             "FROM pages WHERE pages.key = links.key AND links.state = 2 AND pages.fetched_at <= ?",
             (REVISIT_OFFSET, fetched_before),
         )
+        self._database.run(
+            "UPDATE links SET state = 0, reason = NULL, retries = 0, redirects = 0 "
+            "WHERE state IN (2, 3) AND depth = 0 AND anchor = ?",
+            [SITEMAP],
+        )
 
     def count_unfinished(self) -> int:
         waiting: int = self._database.run("SELECT count(*) FROM links WHERE state <= 1")[0][0]
@@ -196,5 +201,6 @@ class Links:
 
     def failed_seeds(self) -> list[tuple[str, str]]:
         return self._database.run(
-            "SELECT url, reason FROM links WHERE reason IS NOT NULL AND depth = 0 ORDER BY id"
+            "SELECT url, reason FROM links WHERE reason IS NOT NULL AND depth = 0 AND anchor = '' "
+            "ORDER BY id"
         )

@@ -16,7 +16,7 @@ from tests.support.web import Reply, page, robots
     [
         ({"query": None, "qurey": "heron"}, "did you mean 'query'?"),
         ({"query": None}, "no topic"),
-        ({"query": "(heron"}, "(heron"),
+        ({"query": "(heron"}, "never closed"),
         ({"max_pages": "ten"}, "max_pages='ten'"),
         ({"max_pages": "-1"}, "max_pages='-1'"),
         ({"max_time": "soon"}, "max_time='soon'"),
@@ -121,7 +121,10 @@ def test_a_terminal_gets_a_live_line_and_no_escape_from_a_page(a):
     crawl = subprocess.Popen(command, cwd=ROOT, stderr=terminal)
     os.close(terminal)
     shown = b""
-    with open(screen, "rb", buffering=0) as reader, pytest.raises(OSError):  # how a terminal ends
+    with (
+        os.fdopen(screen, "rb", buffering=0) as reader,
+        pytest.raises(OSError),
+    ):  # how a terminal ends
         while True:
             shown += reader.read(4096)
     assert crawl.wait() == 0

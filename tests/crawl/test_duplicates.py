@@ -40,10 +40,10 @@ def test_copies_that_arrive_together_are_one(scrapy, a):
 
 
 def test_short_pages_that_share_a_long_unmarked_menu_are_two(scrapy, a):
-    menu = [("/", prose(number, 3)) for number in range(100)]
+    menu = [(f"/menu{number}", prose(number, 3)) for number in range(100)]
     a["/"] = page("start", ["/1", "/2"])
     a["/1"], a["/2"] = page("Herons fish.", menu), page("Taxes are due.", menu)
-    assert scrapy.crawl(seeds=a.url()).paths == ["/", "/1", "/2"]
+    assert scrapy.crawl(seeds=a.url(), exclude="menu").paths == ["/", "/1", "/2"]
 
 
 def test_canonical_joins_variants_but_not_different_pages(scrapy, a):

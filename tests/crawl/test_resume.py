@@ -154,8 +154,11 @@ def test_a_newer_or_damaged_store_is_refused_with_the_reason(scrapy, site):
     newer = sound[:60] + (99).to_bytes(4) + sound[64:]
     holed = sound[:20_000] + b"\xff" * 40_000 + sound[60_000:]
     for content, reason in [
-        (newer, "format 99"), (sound[:30_000], "damaged"), (holed, "damaged"), (b"x" * 999, "damaged"),
-    ]:  # fmt: skip
+        (newer, "format 99"),
+        (sound[:30_000], "damaged"),
+        (holed, "damaged"),
+        (b"x" * 999, "damaged"),
+    ]:
         path.write_bytes(content)
         assert reason in scrapy.crawl(JOBDIR="job", status=2).log
         assert path.read_bytes() == content

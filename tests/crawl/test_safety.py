@@ -121,9 +121,16 @@ def test_a_secret_goes_to_its_host_and_nowhere_else(scrapy, a, b, sign_in, heade
     a["/out"] = guarded(redirect(b.url(b.fill(["/in"])[0])))
     a["/flaky"] = [Reply(status=500), guarded(page("again"))]
     done = scrapy.crawl(
-        "-L", "DEBUG", seeds=a.url(), FOCUSED_ALLOW_PRIVATE=1, JOBDIR="job", FOCUSED_KEEP_BODIES=1,
-        HTTPCACHE_ENABLED=1, HTTPCACHE_DIR=scrapy.folder / "job/cache", HTTPCACHE_IGNORE_HTTP_CODES=500,
-    )  # fmt: skip
+        "-L",
+        "DEBUG",
+        seeds=a.url(),
+        FOCUSED_ALLOW_PRIVATE=1,
+        JOBDIR="job",
+        FOCUSED_KEEP_BODIES=1,
+        HTTPCACHE_ENABLED=1,
+        HTTPCACHE_DIR=scrapy.folder / "job/cache",
+        HTTPCACHE_IGNORE_HTTP_CODES=500,
+    )
     assert done.paths == ["/", "/flaky", "/in"]
     assert not any(hit.headers[header] for hit in b.hits)
     files = [done.feed, *(path for path in (scrapy.folder / "job").rglob("*") if path.is_file())]
