@@ -1,6 +1,7 @@
 """Read the files and folders that hold examples or a corpus."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from email import message_from_bytes
@@ -11,11 +12,13 @@ from focused.inputs.files import AnyPath, exists, local_path, missing, read_byte
 from focused.inputs.markdown import read_markdown
 from focused.pages import Document, Unreadable, read_page
 from focused.pages.decoding import decode
+from focused.pages.formats import is_pdf
 
 logger = logging.getLogger(__name__)
 
 MAX_FILE_SIZE = 100 * 2**20
 
+_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*m")
 _HTML = (".html", ".htm", ".xhtml", ".shtml")
 _MARKDOWN = (".md", ".markdown")
 _WEB_ARCHIVES = (".mht", ".mhtml")
@@ -101,8 +104,10 @@ def _read_file(path: Path) -> Document:
     data, suffix = read_bytes(path), path.suffix.lower()
     if data.startswith(b"{\\rtf"):
         raise Unreadable("RTF")
-    if encoding := wide_encoding(data):
-        data = data.decode(encoding, "replace").encode("utf-8-sig")
+    if not is_pdf(data):
+        if encoding := wide_encoding(data):
+            data = data.decode(encoding, "replace").encode("utf-8-sig")
+        data = _COLOUR_CODE.sub(b"", data)  # as in text that was saved from a terminal
     content_type = "text/html" if suffix in _HTML else "application/pdf" if suffix == ".pdf" else ""
     if suffix in _WEB_ARCHIVES:
         data, content_type = _first_page(data)

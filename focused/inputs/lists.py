@@ -71,7 +71,11 @@ def _end_of_other(value: str, pieces: list[re.Match[str]], first: int) -> int:
 
 def _begins_url(so_far: str, following: str) -> bool:
     """Whether the comma between a URL and what follows is no part of that URL."""
-    if _NEW_URL.match(following) or not re.search("[/?#].", so_far.partition("://")[2] or so_far):
+    if _NEW_URL.match(following):
+        return True
+    if "@" in following.partition("/")[0]:
+        return False  # a password stays whole, so that no error shows half of it
+    if not re.search("[/?#].", so_far.partition("://")[2] or so_far):
         return True
     if "?" in so_far:
         return False

@@ -23,7 +23,7 @@ DEFAULT_THRESHOLD = 0.3
 
 _FOLDS = 5
 _INVERSE_REGULARISATION = 30.0
-_SHARE_OF_TYPICAL_EXAMPLE = 0.6
+_SHARE_OF_TYPICAL_EXAMPLE = 0.8
 
 
 class _Model(NamedTuple):
@@ -55,14 +55,14 @@ class ClassifierScorer(Scorer):
     @cached_property
     def threshold(self) -> float:
         """Part of the way from an unwanted page to an example, both unseen in training."""
-        wanted, unwanted, background = self._training_set(self.topic.language)
         if len(self.topic.examples) < 2:
-            return DEFAULT_THRESHOLD
+            return max(DEFAULT_THRESHOLD, _logistic(self._model(self.topic.language).bias + 0.1))
+        wanted, unwanted, background = self._training_set(self.topic.language)
+        examples = wanted[: len(self.topic.examples)]  # without the query
         high: list[float] = []
         low: list[float] = []
         folds = min(_FOLDS, len(self.topic.examples))
         for fold in range(folds):
-            examples = wanted[: len(self.topic.examples)]
             model = _train(_but(wanted, fold, folds), _but(unwanted, fold, folds), background)
             high += map(model.margin, examples[fold::folds])
             low += [model.bias, *map(model.margin, unwanted[fold::folds])]

@@ -103,9 +103,8 @@ class Query:
         aliases = (
             self.analyzer.lexicon(language)[item.text].aliases if self._is_acronym(item) else ()
         )
-        if in_capitals := [(alias,) for alias in aliases if alias.endswith(CAPITALS_MARK)]:
-            return in_capitals
-        return variants(item.text, self.analyzer, language)
+        in_capitals: list[Tokens] = [(alias,) for alias in aliases if alias.endswith(CAPITALS_MARK)]
+        return in_capitals or variants(item.text, self.analyzer, language)
 
     def _as_one(self, pair: list[str], language: str) -> list[Tokens]:
         """Return what satisfies two neighbours at once: `filesystem` for `file system`."""

@@ -15,7 +15,8 @@ MAX_JOINED_PARTS = 4
 CAPITALS_MARK = "#"
 """Ends the alias of a stop word in capitals, so that `WHO` can be told from `who`."""
 
-_PUNCTUATION = ".,;:!?()[]{}<>\"'*-“”‘’"
+_PUNCTUATION = ".,;:!?()[]{}<>\"'*_=|/&-“”‘’"
+_PLAIN_COMPOUND = re.compile(r"(?:[a-z0-9]{2,}|[A-Z0-9]{2,})(?:[-_](?:[a-z0-9]+|[A-Z0-9]+))+")
 _APOSTROPHE = re.compile("['’ʼ]")
 _NUMBER_WITH_PARTS = re.compile(r"\d\W\d")
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
@@ -57,6 +58,8 @@ class Lexicon(dict[str, Word]):
         """Analyse a string that has no white space, without the memo."""
         if string.isascii() and string.isalnum() and (string[1:].islower() or string.isdigit()):
             return self._simple(string)
+        if _PLAIN_COMPOUND.fullmatch(string):  # most new words of a manual, so worth a shortcut
+            return self._of_parts(string.replace("-", "_").split("_"), string)
         words = [self._compound(string, compound) for compound in compounds(string)]
         return words[0] if len(words) == 1 else _concatenate(words)
 
@@ -101,7 +104,9 @@ class Lexicon(dict[str, Word]):
             return _unspaced([spelling for part in parts if (spelling := lower(part))])
         if len(parts) == 1:
             return self._simple(parts[0])
-        written = string[compound.parts[0][0] : compound.parts[-1][1]]
+        return self._of_parts(parts, string[compound.parts[0][0] : compound.parts[-1][1]])
+
+    def _of_parts(self, parts: list[str], written: str) -> Word:
         has_apostrophe = _APOSTROPHE.search(written) is not None
         if has_apostrophe and _APOSTROPHE.sub("'", written.lower()) in self.stop_words:
             return Word("ʼ".join(map(lower, parts)) + " ")  # so that "we'll" is not "well"

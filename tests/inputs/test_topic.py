@@ -1,0 +1,82 @@
+from pathlib import Path
+
+import pytest
+
+from focused.errors import WrongCall
+from focused.inputs import build_topic, check_topic, load_corpus, read_documents
+from focused.pages import Document
+from focused.text import Analyzer
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    files = {
+        "a.html": "<title>Héron</title><p>heron café".encode("cp1252"),
+        "a_files/frame.html": b"<p>advert",
+        "b.txt": "heron \x1b[32mcafé\x1b[0m".encode("utf-16-le"),
+        "more/c.md": b"# Egrets\n\nSee [herons](http://x.test/tax).",
+        "more/photo.png": b"\x89PNG\r\n",
+        ".DS_Store": b"junk",
+    }
+    for name, data in files.items():
+        path = tmp_path / "pages" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    (tmp_path / "empty.txt").touch()
+    (tmp_path / "nothing").mkdir()
+    monkeypatch.chdir(tmp_path)
+    return tmp_path / "pages"
+
+
+def test_a_folder_as_people_keep_it(folder, caplog):
+    documents = list(read_documents([folder, folder / "b.txt"]))
+    assert [each.text for each in documents] == ["heron café", "heron café", "Egrets\nSee herons."]
+    assert documents[2].h1 == ["Egrets"]
+    assert all(name in caplog.text for name in (".DS_Store", "a_files", "photo.png"))
+
+
+def test_a_corpus_folder_and_its_table_agree(folder):
+    table = load_corpus(folder, Analyzer())
+    assert (table.documents, table.frequencies) == (
+        3,
+        {"heron": 3, "cafe": 2, "egret": 1, "see": 1},
+    )
+    Path("table.tsv").write_text(table.to_bytes().decode(), "utf-16", newline="\r\n")
+    assert load_corpus("table.tsv", Analyzer()) == table
+    with pytest.raises(WrongCall, match="analyzer=standard, not analyzer=classic"):
+        load_corpus("table.tsv", Analyzer("classic"))
+
+
+def test_the_shipped_corpus_may_be_named():
+    shipped = Path(__file__).parents[2] / "corpus"
+    assert build_topic({"query": "heron", "corpus": str(shipped)}, {}).corpus is None
+
+
+def test_examples_come_from_files_and_fetched_urls(folder):
+    arguments = {"examples": "pages/b.txt,http://a.test/ok,http://a.test/failed", "ngrams": "2"}
+    check_topic(arguments)
+    topic = build_topic(arguments, {"http://a.test/ok": Document(text="egret")})
+    assert [each.text for each in topic.examples] == ["heron café", "egret"]
+    assert (topic.scorer_name, topic.analyzer.ngrams) == ("tfidf", 2)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "no topic"),
+        ({"examples": "pages/a.htm"}, "examples: no such file.*did you mean"),
+        ({"examples": "pages/more/photo.png"}, "not text"),
+        ({"examples": "empty.txt"}, "no text"),
+        ({"examples": "nothing"}, "holds no HTML"),
+        ({"examples": "pages", "scorer": "keyword"}, "needs a query"),
+        ({"query": "heron", "counter_examples": "absent"}, "counter_examples: no such file"),
+        ({"query": "heron", "corpus": "absent"}, "corpus: no such file"),
+        ({"query": "heron", "corpus": "pages/b.txt"}, "neither a folder nor a table"),
+        ({"query": "heron", "synonyms": "absent.txt"}, "synonyms: no such file"),
+        ({"query": "heron", "ngrams": "two"}, "whole number"),
+        ({"query": "heron", "stop_words": "maybe"}, "true or false"),
+    ],
+)
+def test_wrong_calls_are_known_before_any_fetch(folder, arguments, message):
+    with pytest.raises(WrongCall, match=message):
+        check_topic(arguments)
