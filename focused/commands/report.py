@@ -1,0 +1,41 @@
+"""`scrapy report`: one HTML page about a crawl."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from focused import command
+from focused.console import printable
+from focused.errors import WrongCall
+
+
+class Command(command.Command):
+    def syntax(self) -> str:
+        return "JOB -o FILE [options]"
+
+    def short_desc(self) -> str:
+        return "Write a self-contained HTML report on a job"
+
+    def add_options(self, parser: argparse.ArgumentParser) -> None:
+        super().add_options(parser)
+        parser.add_argument(
+            "-o", "-O", "--output", metavar="FILE", help="write this file (- for standard output)"
+        )
+
+    def execute(self, args: list[str], opts: argparse.Namespace) -> None:
+        if len(args) != 1 or not args[0] or not opts.output:
+            raise WrongCall("name one job and a file: scrapy report JOB -o report.html")
+
+        from focused.results.files import replacing, writing
+        from focused.results.job import KeptJob
+        from focused.results.report import report_on
+        from focused.store import open_store
+
+        with open_store(args[0]) as store:
+            report = report_on(KeptJob(store)).encode(errors="replace")
+        if opts.output == "-":
+            sys.stdout.buffer.write(report)
+            return
+        with writing(opts.output), replacing(Path(opts.output).expanduser()) as file:
+            file.write(report)
+        print(printable(f"Wrote the report to {opts.output}"), file=sys.stderr)

@@ -1,0 +1,118 @@
+"""A page's own content as Markdown."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from lxml import etree, html
+from markdownify import markdownify
+
+from focused.pages.decoding import decode
+from focused.pages.furniture import Part, part_of
+from focused.pages.urls import resolve
+from focused.store import Reply
+
+LARGEST_BODY = 2_000_000
+"""A larger page would hold up a crawl for seconds, so it is written from its stored text."""
+
+_UNSHOWN = (
+    *("head", "title", "script", "style", "template", "svg", "select", "textarea", "iframe"),
+    *("noframes", "video", "audio"),
+)
+_PERMALINKS = ("", "¶", "#", "§")
+_END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
+_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
+_MARKUP = re.compile(r"^[#>]|^[-=~`]{3}|<(?=[a-zA-Z/!])|\](?=\()")
+
+
+def markdown_of(page: Mapping[str, Any], reply: Reply | None) -> str:
+    """Convert the page's HTML if it is kept, and else set out the page's text."""
+    content = ""
+    if reply and "html" in page.get("content_type", "") and len(reply.body) <= LARGEST_BODY:
+        with suppress(RecursionError, etree.LxmlError):
+            content = _from_html(reply, page.get("url", ""))
+    content = content or _from_text(page)
+    if page.get("title") and not page.get("h1"):
+        content = f"# {_escaped(page['title'])}\n\n{content}"
+    return content.strip()
+
+
+def _from_text(page: Mapping[str, Any]) -> str:
+    marks = dict.fromkeys(page.get("h2", ()), "## ") | dict.fromkeys(page.get("h1", ()), "# ")
+    lines = (line.removesuffix("¶").strip() for line in page.get("text", "").splitlines())
+    return "\n\n".join(marks.pop(line, "") + _escaped(line) for line in lines if line)
+
+
+def _escaped(line: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", line)
+
+
+def _from_html(reply: Reply, url: str) -> str:
+    declared = next((value for name, value in reply.headers if name.lower() == "content-type"), "")
+    source = _END_OF_PAGE.sub("", decode(reply.body, declared, html=True))
+    parser = html.HTMLParser(encoding="utf-8", remove_comments=True)
+    root: Any = html.document_fromstring(source.encode(errors="replace"), parser)
+    if parser.error_log.filter_from_fatals():
+        return ""  # it is nested so deeply that the tree lacks some of it
+    base = resolve(root.xpath("string(//base/@href)"), url) or url
+    etree.strip_elements(root, *_UNSHOWN, with_tail=False)
+    _drop_furniture(root, _prose_length(root))
+    _mend_links(root, base)
+    converted: str = markdownify(
+        html.tostring(root, encoding="unicode"),
+        bs4_options="lxml",
+        heading_style="atx",
+        bullets="-",
+        table_infer_header=True,
+        escape_underscores=False,
+        code_language_callback=_language_of_code,
+    )
+    return converted.strip()
+
+
+def _drop_furniture(parent: Any, all_prose: int, is_in_main: bool = False) -> None:
+    for element in list(parent.iterchildren("*")):
+        names = f"{element.get('class', '')} {element.get('id', '')}"
+        part = part_of(element.tag, element.get("role", ""), names)
+        heads_article = part is Part.MASTHEAD and is_in_main
+        if part in (Part.ORDINARY, Part.MAIN) or heads_article or _wraps(element, part, all_prose):
+            _drop_furniture(element, all_prose, is_in_main or part is Part.MAIN)
+            continue
+        if part is Part.MASTHEAD and (heading := element.find(".//h1")) is not None:
+            heading.tail = None
+            element.addprevious(heading)
+        element.drop_tree()
+
+
+def _wraps(element: Any, part: Part, all_prose: int) -> bool:
+    """Whether what looks like furniture is only a wrapper of the content, or was never closed."""
+    if element.xpath(".//main | .//*[@role='main']"):
+        return True
+    if part is Part.FURNITURE or (prose := _prose_length(element)) * 2 <= all_prose:
+        return False
+    return prose > 2000 or bool(element.xpath(".//h1 | .//article"))
+
+
+def _prose_length(element: Any) -> int:
+    return len(element.text_content()) - sum(len(a.text_content()) for a in element.iter("a"))
+
+
+def _mend_links(root: Any, base: str) -> None:
+    """Make addresses absolute, and keep only the text of those that lead nowhere useful."""
+    for element in list(root.iter("a", "img")):
+        attribute = "href" if element.tag == "a" else "src"
+        address = element.attrib.pop(attribute, "").strip()
+        element.attrib.pop("title", None)
+        is_local = not address or address.startswith("#")
+        if not is_local and (url := resolve(address, base)):
+            element.set(attribute, url.replace("(", "%28").replace(")", "%29"))
+        elif element.text_content().strip() in _PERMALINKS and not len(element):
+            element.drop_tree()
+
+
+def _language_of_code(pre: Any) -> str:
+    holders = [pre, *pre.find_all("code", limit=1), *pre.find_parents(limit=2)]
+    classes = " ".join(name for holder in holders for name in holder.get("class", ()))
+    named = _LANGUAGE.search(classes)
+    return named[1] if named and named[1] not in ("default", "none") else ""

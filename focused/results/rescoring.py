@@ -1,0 +1,100 @@
+"""Score a job's pages by another topic, from their stored text."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from focused.errors import WrongCall
+from focused.inputs import build_analyzer, load_corpus, read_documents, split_sources
+from focused.inputs.files import local_path
+from focused.inputs.topic import ANALYZER_ARGUMENTS
+from focused.pages import Document
+from focused.pages.urls import key_of
+from focused.results.job import KeptJob
+from focused.scorers import Topic
+from focused.store import Record
+from focused.text import Analyzer
+from focused.text.background import is_shipped_table
+
+
+def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
+    """A query or examples replace the job's. How text is read stays, unless it is given too."""
+    parts = dict(job.topic_parts)
+    if "query" in given or "examples" in given:
+        parts |= {"query": given.get("query"), "scorer": None}
+        parts |= {"examples": [], "counter_examples": []}
+    for name in ("examples", "counter_examples"):
+        if name in given:
+            parts[name] = _documents(job, name, given[name])
+    if "scorer" in given:
+        parts["scorer"] = given["scorer"].strip()
+    if not given.keys().isdisjoint(ANALYZER_ARGUMENTS):
+        parts["analyzer"] = _amended_analyzer(job.analyzer, given)
+    if "corpus" in given:
+        corpus = given["corpus"].strip()
+        is_own = corpus and not is_shipped_table(local_path(corpus))
+        parts["corpus"] = load_corpus(corpus, parts["analyzer"]) if is_own else None
+    return Topic(**parts)
+
+
+def rescore(record: Record, topic: Topic) -> Record:
+    page = topic.assess(_document_of(record))
+    verdict: dict[str, Any] = {
+        name: getattr(page, name) for name in ("score", "relevant", "snippet", "matched")
+    }
+    if record.amended is not None:
+        verdict["amended"] = {name: verdict.get(name, old) for name, old in record.amended.items()}
+    return replace(record, **verdict)
+
+
+def _amended_analyzer(earlier: Analyzer, given: Mapping[str, str]) -> Analyzer:
+    if "analyzer" in given:
+        return build_analyzer(given)
+    stated = build_analyzer({"analyzer": earlier.name, **given}).options()
+    return Analyzer(**earlier.options() | {name: stated[name] for name in stated if name in given})
+
+
+def _documents(job: KeptJob, argument: str, sources: str) -> list[Document]:
+    try:
+        paths, urls = split_sources(sources)
+        documents = [*read_documents(paths), *_stored_documents(job, urls)]
+    except WrongCall as error:
+        raise WrongCall(f"{argument}: {error}") from None
+    usable = [each for each in documents if (each.text or each.title).strip()]
+    if documents and not usable:
+        raise WrongCall(f"{argument}: there is no text in {sources}")
+    return usable
+
+
+def _stored_documents(job: KeptJob, urls: list[str]) -> list[Document]:
+    if not urls:
+        return []
+    known = (*job.topic_parts["examples"], *job.topic_parts["counter_examples"])
+    own_examples = {each.url: each for each in known}
+    return [own_examples.get(url) or _document_of(_page_at(job, url)) for url in urls]
+
+
+def _page_at(job: KeptJob, url: str) -> Record:
+    pages = job.store.pages
+    page = pages.get(key_of(url))
+    if page is None:  # a page that was reached by a redirect is kept under its first URL's key
+        rows = job.store.database.run("SELECT id FROM pages WHERE url = ?", [url])
+        page = next(pages.by_ids([page_id for (page_id,) in rows]), None)
+    if page is None:
+        raise WrongCall(
+            f"{url} is no page of the job, and export fetches nothing; save it and name the file"
+        )
+    return _page_at(job, page.copy_of) if page.copy_of not in ("", url) else page
+
+
+def _document_of(record: Record) -> Document:
+    return Document(
+        url=record.url,
+        title=record.title,
+        h1=record.h1,
+        h2=record.h2,
+        text=record.text,
+        content_type=record.content_type,
+        language=record.language,
+        title_is_given=record.title_is_given,
+    )
