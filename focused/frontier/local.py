@@ -11,6 +11,7 @@ from focused.store import Change, Entry, Store
 from focused.store.entry import REVISIT_OFFSET
 
 _HELD_SECONDS = 0.25
+_RESTART_SECONDS = 0.5
 
 
 @dataclass(slots=True, eq=False)
@@ -79,6 +80,8 @@ class LocalQueue:
             host.active -= 1
             host.pages += change.record is not None and not change.record.checks
             host.delay = turn.delay
+            if turn.pause > max(turn.delay, _RESTART_SECONDS):  # a kill must not cut this short
+                self._store.database.commit()
             ready_at = time.monotonic() + turn.pause
             host.ready_at = max(host.ready_at, ready_at) if host.active else ready_at
         for name in change.hosts():

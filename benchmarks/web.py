@@ -1,0 +1,207 @@
+"""A generated web of many hosts on 127.0.x.y, served by a process of its own that logs requests.
+
+Linux answers on all of 127.0.0.0/8; other systems need these addresses set up first.
+"""
+
+import asyncio
+import multiprocessing
+import random
+import resource
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from multiprocessing.connection import Connection
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple, TextIO
+
+QUERY = "heron (nest wetland)"
+RETRY_AFTER = 1
+HANG_SECONDS = 5
+FAULTS = ("500", "503", "429", "reset", "cut", "garbled", "hang")
+_FAULT_WEIGHTS = (30, 2, 2, 25, 30, 10, 1)
+
+_SYLLABLES = [consonant + vowel for consonant in "bdfgklmprstvz" for vowel in "aiou"]
+_TOPIC_WORDS = ("heron", "nest", "wetland")
+
+
+def _word(number: int) -> str:
+    number, last = divmod(number, len(_SYLLABLES))
+    return (_word(number - 1) if number else "") + _SYLLABLES[last]
+
+
+def _number(word: str) -> int:
+    start = _number(word[:-2]) + 1 if word[:-2] else 0
+    return start * len(_SYLLABLES) + _SYLLABLES.index(word[-2:])
+
+
+_VOCABULARY = [_word(number) for number in range(100, 30_100)]
+_ZIPF = list(accumulate(1 / rank for rank in range(1, len(_VOCABULARY) + 1)))
+
+
+class Hit(NamedTuple):
+    at: float
+    host: int
+    path: str
+    answer: str
+    """`page`, `robots`, `redirect`, `disallowed`, `missing`, or one of FAULTS."""
+
+
+@dataclass(frozen=True)
+class Web:
+    hosts: int
+    pages_per_host: int
+    random_links: int = 8
+    """Beside the two that make every page reachable from its host's first."""
+    latency: float = 0.0
+    fault_share: float = 0.0
+    crawl_delay: float = 0.0
+    """Asked for by every fifth host."""
+    has_detours: bool = False
+    """Whether pages also link to disallowed paths and through redirects."""
+
+    def address(self, host: int) -> str:
+        return f"127.0.{1 + host // 250}.{1 + host % 250}"
+
+    def path(self, page: int) -> str:
+        return f"/{_word(page)}"
+
+    def delay_of(self, host: int) -> float:
+        return self.crawl_delay if host % 5 == 0 else 0.0
+
+    def is_on_topic(self, host: int, path: str) -> bool:
+        """One host in four is mostly on topic, and the others hardly ever."""
+        return random.Random(f"{host}{path}").random() < (0.7 if host % 4 == 0 else 0.03)
+
+    def html(self, host: int, page: int, port: int) -> str:
+        chance = random.Random(host * self.pages_per_host + page)
+
+        def words(count: int, host: int, path: str, hint: float) -> str:
+            chosen = chance.choices(_VOCABULARY, cum_weights=_ZIPF, k=count)
+            if self.is_on_topic(host, path) and chance.random() < hint:
+                chosen += _TOPIC_WORDS
+            return " ".join(chosen)
+
+        targets = [(host, n) for n in (2 * page + 1, 2 * page + 2) if n < self.pages_per_host]
+        for _ in range(self.random_links):
+            other = chance.randrange(self.hosts) if chance.random() < 0.2 else host
+            targets.append((other, chance.randrange(self.pages_per_host)))
+        links = [
+            f'<li><a href="http://{self.address(other)}:{port}{self.path(number)}">'
+            f"{words(3, other, self.path(number), 0.5)}</a></li>"
+            for other, number in targets
+        ]
+        if self.has_detours and page % 10 == 0:
+            detours = (f"/private{self.path(page)}", f"/moved{self.path(page // 2)}")
+            links += [f'<li><a href="{path}">more</a></li>' for path in detours]
+        title, text = (words(count, host, self.path(page), 1) for count in (4, 250))
+        return (
+            f'<html lang="en"><title>{title}</title><p>{text}</p><ul>{"".join(links)}</ul></html>'
+        )
+
+
+@dataclass(frozen=True)
+class Running:
+    web: Web
+    port: int
+    _log: Path
+
+    def url(self, host: int, page: int = 0) -> str:
+        return f"http://{self.web.address(host)}:{self.port}{self.web.path(page)}"
+
+    def seeds_file(self) -> Path:
+        """Return a file that lists each host's first page, which also names all hosts."""
+        path = self._log.with_name("seeds.txt")
+        path.write_text("\n".join(map(self.url, range(self.web.hosts))))
+        return path
+
+    def hits(self) -> list[Hit]:
+        """Return every request so far, in order of arrival."""
+        rows = (line.split() for line in self._log.read_text().split("\n")[:-1])
+        return [Hit(float(at), int(host), path, answer) for at, host, path, answer in rows]
+
+
+@contextmanager
+def serving(web: Web) -> Iterator[Running]:
+    with TemporaryDirectory() as folder:
+        log = Path(folder, "hits")
+        here, there = multiprocessing.Pipe()
+        server = multiprocessing.Process(target=_main, args=(web, log, there), daemon=True)
+        server.start()
+        there.close()
+        try:
+            yield Running(web, here.recv(), log)
+        finally:
+            server.kill()
+            server.join()
+
+
+def _main(web: Web, log: Path, parent: Connection) -> None:
+    most_files = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
+    resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
+    with log.open("w", buffering=1) as lines:
+        asyncio.run(_Server(web, lines).run(parent))
+
+
+class _Server:
+    def __init__(self, web: Web, log: TextIO) -> None:
+        self.web, self.log, self.port = web, log, 0
+        self.chance = random.Random(0)
+
+    async def run(self, parent: Connection) -> None:
+        servers = []
+        for host in range(self.web.hosts):
+            talk = partial(self.talk, host)
+            servers.append(await asyncio.start_server(talk, self.web.address(host), self.port))
+            self.port = servers[0].sockets[0].getsockname()[1]
+        parent.send(self.port)
+        await servers[0].serve_forever()
+
+    async def talk(
+        self, host: int, reader: asyncio.StreamReader, out: asyncio.StreamWriter
+    ) -> None:
+        with suppress(asyncio.IncompleteReadError, ConnectionError):
+            while True:
+                path = (await reader.readuntil(b"\r\n\r\n")).split()[1].decode()
+                arrived = time.monotonic()
+                answer, reply = self.answer(host, path)
+                self.log.write(f"{arrived} {host} {path} {answer}\n")
+                if wait := HANG_SECONDS if answer == "hang" else self.web.latency:
+                    await asyncio.sleep(wait)
+                out.write(reply)
+                if answer in ("reset", "cut", "hang"):
+                    break
+        out.close()
+
+    def answer(self, host: int, path: str) -> tuple[str, bytes]:
+        if path.startswith("/private"):
+            return "disallowed", _reply(200, "secret")
+        if self.chance.random() < self.web.fault_share:
+            [fault] = self.chance.choices(FAULTS, _FAULT_WEIGHTS)
+            return fault, _faulty(fault)
+        if path == "/robots.txt":
+            rules = f"User-agent: *\nDisallow: /private\nCrawl-delay: {self.web.delay_of(host)}\n"
+            return "robots", _reply(200, rules)
+        if path.startswith("/moved/"):
+            return "redirect", _reply(301, "", f"Location: {path.removeprefix('/moved')}\r\n")
+        with suppress(ValueError):
+            if (page := _number(path[1:])) < self.web.pages_per_host:
+                return "page", _reply(200, self.web.html(host, page, self.port))
+        return "missing", _reply(404, "")
+
+
+def _faulty(fault: str) -> bytes:
+    if fault.isdigit():
+        wait = "" if fault == "500" else f"Retry-After: {RETRY_AFTER}\r\n"
+        return _reply(int(fault), "try later", wait)
+    if fault == "garbled":
+        return _reply(200, "this is no gzip", "Content-Encoding: gzip\r\n")
+    return _reply(200, "<p>only half of this arrives</p>")[:-16] if fault == "cut" else b""
+
+
+def _reply(status: int, body: str, headers: str = "") -> bytes:
+    head = f"HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n"
+    return f"{head}{headers}\r\n{body}".encode()
