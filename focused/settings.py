@@ -73,6 +73,10 @@ FEED_EXPORTERS = {
     "csv": "focused.exporters.csv.CsvExporter",
     "json": "focused.exporters.json.JsonExporter",
     **dict.fromkeys(("jsonl", "jsonlines", "jl"), "focused.exporters.json.JsonLinesExporter"),
+    "markdown": "focused.exporters.markdown.MarkdownExporter",
+    "warc": "focused.exporters.warc.WarcExporter",
+    "gz": "focused.exporters.warc.WarcExporter",  # all that Scrapy reads of the suffix .warc.gz
+    "xlsx": "focused.exporters.xlsx.XlsxExporter",
 }
 LOG_LEVEL = "INFO"
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary counts these

@@ -6,18 +6,25 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from scrapy import Spider
+from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 
 from focused.engine.run import Run, job_started
 from focused.errors import FocusedError, WrongCall
+from focused.exporters.base import notices_of
+from focused.exporters.storage import (
+    APPENDABLE,
+    WITH_BODIES,
+    LocalStorage,
+    holds_something,
+    true_format,
+)
 from focused.extensions.summary import plural
 from focused.items import item_of
 from focused.store import Record, Store
 
-_APPENDABLE = ("jsonl", "jsonlines", "jl", "csv", "warc", "pickle", "marshal")
 _PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
 _OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
 _REPLAYED_AT_ONCE = 100
@@ -37,12 +44,16 @@ class JobFeeds(FeedExporter):
                 "No feed was written: a shared job's come from `export`."
             )
             raise NotConfigured
-        self._run.keeps_bodies |= any(
-            feed["format"] in ("warc", "markdown") for feed in self.feeds.values()
-        )
+        for uri, feed in self.feeds.items():
+            feed["format"] = true_format(uri, feed["format"])
+            self._run.keeps_bodies |= feed["format"] in WITH_BODIES
+        for scheme, storage in self.storages.items():
+            if storage is FileFeedStorage:
+                self.storages[scheme] = LocalStorage
         self._is_open = False
         self._replay: asyncio.Task[None] | None = None
         crawler.signals.connect(self._on_job_started, job_started)
+        crawler.signals.connect(self._on_slot_closed, signals.feed_slot_closed)
 
     def open_spider(self, spider: Spider) -> None:
         """Check the files, but leave them as they are until the call has proved right."""
@@ -50,10 +61,10 @@ class JobFeeds(FeedExporter):
         store = self._run.job.store
         written = store.fact("feed_files") or []
         for slot, path in self._files():
-            if not slot.feed_options.get("overwrite") and _holds_something(path):
+            if not slot.feed_options.get("overwrite") and holds_something(path):
                 if store.name and str(path) not in written:
                     self._refuse(f"{path} holds something that this job did not write")
-                if not store.name and slot.format not in _APPENDABLE:
+                if not store.name and slot.format not in APPENDABLE:
                     self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
 
     def item_scraped(self, item: Any, spider: Spider) -> None:
@@ -76,11 +87,12 @@ class JobFeeds(FeedExporter):
         if self._run.error is None:
             marks = {str(path): _mark(path) for _, path in self._files()}
             self._run.submit(lambda: self._run.job.store.set_fact("feed_marks", marks))
-        for slot in self.slots:
-            if not isinstance(slot.storage, StdoutFeedStorage):
-                self._run.closing_notes.append(
-                    f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}"
-                )
+
+    def _on_slot_closed(self, slot: FeedSlot) -> None:
+        notes = self._run.closing_notes
+        if not isinstance(slot.storage, StdoutFeedStorage):
+            notes.append(f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}")
+        notes += notices_of(slot.exporter)
 
     def _on_job_started(self) -> None:
         store = self._run.job.store
@@ -163,7 +175,3 @@ def remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
 
 def _mark(path: Path) -> list[int] | None:
     return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None
-
-
-def _holds_something(path: Path) -> bool:
-    return any(path.iterdir()) if path.is_dir() else path.is_file() and path.stat().st_size > 0
