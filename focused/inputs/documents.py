@@ -1,14 +1,21 @@
 """Read the files and folders that hold examples or a corpus."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from email import message_from_bytes
 from pathlib import Path
 
 from focused.errors import WrongCall
-from focused.inputs.files import AnyPath, exists, local_path, missing, read_bytes, wide_encoding
+from focused.inputs.files import (
+    COLOUR_CODE,
+    AnyPath,
+    exists,
+    local_path,
+    missing,
+    read_bytes,
+    wide_encoding,
+)
 from focused.inputs.markdown import read_markdown
 from focused.pages import Document, Unreadable, read_page
 from focused.pages.decoding import decode
@@ -18,7 +25,6 @@ logger = logging.getLogger(__name__)
 
 MAX_FILE_SIZE = 100 * 2**20
 
-_COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*m")
 _HTML = (".html", ".htm", ".xhtml", ".shtml")
 _MARKDOWN = (".md", ".markdown")
 _WEB_ARCHIVES = (".mht", ".mhtml")
@@ -107,7 +113,7 @@ def _read_file(path: Path) -> Document:
     if not is_pdf(data):
         if encoding := wide_encoding(data):
             data = data.decode(encoding, "replace").encode("utf-8-sig")
-        data = _COLOUR_CODE.sub(b"", data)  # as in text that was saved from a terminal
+        data = COLOUR_CODE.sub(b"", data)
     content_type = "text/html" if suffix in _HTML else "application/pdf" if suffix == ".pdf" else ""
     if suffix in _WEB_ARCHIVES:
         data, content_type = _first_page(data)

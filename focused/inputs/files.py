@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -9,6 +10,9 @@ from focused.errors import WrongCall
 from focused.pages.decoding import decode
 
 AnyPath = str | os.PathLike[str]
+
+COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*m")
+"""What text that was saved from a terminal has around its words."""
 
 _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
@@ -67,7 +71,7 @@ def read_text(path: AnyPath) -> str:
     """Return a file's text with `\\n` line ends, from UTF-8, UTF-16 or a legacy encoding."""
     data = read_bytes(path)
     encoding = wide_encoding(data)
-    text = data.decode(encoding, "replace") if encoding else decode(data)
+    text = data.decode(encoding, "replace") if encoding else decode(COLOUR_CODE.sub(b"", data))
     text = text.rstrip("\0\x1a")
     if data.startswith(_OFFICE_SIGNATURES) or "\0" in text:
         raise WrongCall(f"{os.fspath(path)!r} is not a text file: save it as plain text or CSV")

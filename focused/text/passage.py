@@ -8,7 +8,7 @@ from itertools import accumulate, chain, compress, count
 from operator import itemgetter
 
 from focused.text.lexicon import Lexicon, Tokens, Word
-from focused.text.splitting import Span
+from focused.text.splitting import Span, is_unspaced
 
 GAP = "#"
 """A token that no word yields, so no phrase reaches across it."""
@@ -50,6 +50,8 @@ class Passage:
             text = " ".join(self.strings[start:end])
             if text.isalpha() and self.words[start].line == tokens[0] + " ":
                 return text
+            if is_unspaced(tokens[0]) and (in_a_row := "".join(tokens)) in text:
+                return in_a_row  # which saves analysing a whole paragraph again
             for first, last in locate(text, [tokens], self.lexicon):
                 return text[first:last]
         return ""

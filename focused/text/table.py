@@ -6,6 +6,7 @@ import math
 import zlib
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -128,6 +129,14 @@ class CorpusTable:
 
     def _ranked(self) -> list[tuple[str, int]]:
         return sorted(self.frequencies.items(), key=lambda row: (-row[1], row[0]))
+
+
+def is_table(data: bytes) -> bool:
+    """Whether a file was written as a table, whatever its version or its state is now."""
+    if data.startswith(_GZIP_MAGIC):
+        with suppress(zlib.error):
+            data = zlib.decompressobj(wbits=31).decompress(data, 64)
+    return data.startswith(b'{"analyzer": {')  # the first key of the header
 
 
 def _read_header(line: str, name: str) -> dict[str, Any]:
