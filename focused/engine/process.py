@@ -1,6 +1,7 @@
 """Run a spider in this process, and raise what went wrong."""
 
 import logging
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -13,12 +14,15 @@ from focused.console import quieten_scrapy, wants_scrapys_log
 from focused.engine.run import Run
 from focused.errors import WrongCall, did_you_mean
 
+_OPEN_FILES = 10_000
+
 
 def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str, Any]) -> Crawler:
     """Return when the crawl has ended. Twisted's reactor can run only once in a process."""
     check_settings(settings)
     if not wants_scrapys_log(settings):
         quieten_scrapy()
+    _allow_many_connections()
     try:
         process = AsyncCrawlerProcess(settings)
     except OSError as error:
@@ -35,6 +39,17 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
     if run and run.error:
         raise run.error
     return crawler
+
+
+def _allow_many_connections() -> None:
+    """Each host that was asked lately holds a socket, and macOS starts with room for 256."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            wanted = _OPEN_FILES if most < 0 else min(most, _OPEN_FILES)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 def check_settings(settings: Settings) -> None:

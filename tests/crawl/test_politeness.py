@@ -138,6 +138,15 @@ def test_the_delay_is_a_floor_for_redirects_retries_and_examples(scrapy, a, b):
     assert min(a.gaps + b.gaps) >= 0.15
 
 
+def test_a_dropped_connection_is_not_tried_again_at_once(scrapy, a):
+    def hang_up(hit):
+        raise ConnectionResetError
+
+    a["/"] = [hang_up, page("at last")]
+    assert scrapy.crawl(seeds=a.url(), DOWNLOAD_DELAY=0.2).paths == ["/"]
+    assert min(a.gaps) >= 0.2
+
+
 @pytest.mark.parametrize("form", [lambda: "2", lambda: formatdate(time.time() + 3, usegmt=True)])
 def test_retry_after_is_waited_for(scrapy, a, form):
     a["/"] = page("start", ["/busy", *a.fill(["/other"])])
