@@ -5,24 +5,30 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
+import turbohtml
 from lxml import etree, html
-from markdownify import markdownify
+from turbohtml import Markdown
 
 from focused.pages.decoding import decode
 from focused.pages.furniture import Part, part_of
 from focused.pages.urls import resolve
 from focused.store import Reply
 
-LARGEST_BODY = 2_000_000
-"""A larger page would hold up a crawl for seconds, so it is written from its stored text."""
+LARGEST_BODY = 5_000_000
+"""A larger page would hold up a crawl, so it is written from its stored text."""
 
+# Markdown reads no emphasis into snake_case, and a reader wants such names as they are.
+_STYLE = Markdown(
+    escaping=Markdown.Escaping(underscores=False), tables=Markdown.Tables(cell_blocks="text")
+)
 _UNSHOWN = (
     *("head", "title", "script", "style", "template", "svg", "select", "textarea", "iframe"),
     *("noframes", "video", "audio"),
 )
+_TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr", "td", "th")
 _PERMALINKS = ("", "¶", "#", "§")
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
-_LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#]+)")
+_LANGUAGE = re.compile(r"\b(?:language|highlight-source|highlight)-([\w+#]+)")
 _MARKUP = re.compile(r"^[#>]|^[-=~`]{3}|<(?=[a-zA-Z/!])|\](?=\()")
 
 
@@ -59,20 +65,15 @@ def _from_html(reply: Reply, url: str) -> str:
     etree.strip_elements(root, *_UNSHOWN, with_tail=False)
     _drop_furniture(root, _prose_length(root))
     _mend_links(root, base)
-    converted: str = markdownify(
-        html.tostring(root, encoding="unicode"),
-        bs4_options="lxml",
-        heading_style="atx",
-        bullets="-",
-        table_infer_header=True,
-        escape_underscores=False,
-        code_language_callback=_language_of_code,
-    )
-    return converted.strip()
+    _mend_tables(root)
+    _name_code_languages(root)
+    return turbohtml.parse(html.tostring(root, encoding="unicode")).to_markdown(_STYLE).strip()
 
 
 def _drop_furniture(parent: Any, all_prose: int, is_in_main: bool = False) -> None:
     for element in list(parent.iterchildren("*")):
+        if element.tag == "pre":
+            continue  # highlighted code has many elements, and no menus
         names = f"{element.get('class', '')} {element.get('id', '')}"
         part = part_of(element.tag, element.get("role", ""), names)
         heads_article = part is Part.MASTHEAD and is_in_main
@@ -106,13 +107,25 @@ def _mend_links(root: Any, base: str) -> None:
         element.attrib.pop("title", None)
         is_local = not address or address.startswith("#")
         if not is_local and (url := resolve(address, base)):
-            element.set(attribute, url.replace("(", "%28").replace(")", "%29"))
+            element.set(attribute, url)
         elif element.text_content().strip() in _PERMALINKS and not len(element):
             element.drop_tree()
 
 
-def _language_of_code(pre: Any) -> str:
-    holders = [pre, *pre.find_all("code", limit=1), *pre.find_parents(limit=2)]
-    classes = " ".join(name for holder in holders for name in holder.get("class", ()))
-    named = _LANGUAGE.search(classes)
-    return named[1] if named and named[1] not in ("default", "none") else ""
+def _mend_tables(root: Any) -> None:
+    """A Markdown cell is one line, so a table that only lays out a page becomes plain blocks."""
+    for table in root.xpath("//table[.//table or .//h1 or .//h2 or .//h3 or .//pre]"):
+        for part in table.xpath(". | ./* | ./*/tr | ./tr/* | ./*/tr/*"):
+            part.tag = "div" if part.tag in _TABLE_PARTS else part.tag
+
+
+def _name_code_languages(root: Any) -> None:
+    """Sphinx and GitHub name a block's language on a wrapper, where the converter does not look."""
+    for pre in root.iter("pre"):
+        named = _LANGUAGE.search(" ".join(pre.xpath("../@class | ../../@class")))
+        if (
+            named
+            and named[1] not in ("default", "none")
+            and "language-" not in pre.get("class", "")
+        ):
+            pre.set("class", f"language-{named[1]}")

@@ -15,7 +15,13 @@ def best_pages(pages: Sequence[BestPage]) -> Iterator[Html]:
     orders = (tag("option", label, value=key) for key, label in _ORDERS.items())
     yield tag(
         "div.controls",
-        tag("input", id="filter", type="search", placeholder="Filter by word or address"),
+        tag(
+            "input",
+            id="filter",
+            type="search",
+            placeholder="Filter by word or address",
+            aria_label="Filter",
+        ),
         tag("label", tag("input", id="only-relevant", type="checkbox"), " Relevant only"),
         tag("select", orders, id="order", aria_label="Order"),
         tag("output", id="count"),

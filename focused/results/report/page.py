@@ -42,8 +42,11 @@ def render(found: Findings) -> str:
         _figures(found),
         tag("div.pair", _harvest(found), tag("div.stack", _hosts(found), _learned(found))),
         _best(found),
-        tag("div.pair", _vocabulary(found.vocabulary), _skipped(found)),
-        _arguments(found),
+        tag(
+            "div.pair",
+            _vocabulary(found.vocabulary),
+            tag("div.stack", _skipped(found), _arguments(found)),
+        ),
     )
     body = tag("body", _header(found), main, tag("script", script))
     return f"<!doctype html>\n{tag('html', head, body, lang='en')}\n"
@@ -104,7 +107,7 @@ def _table(headings: Iterable[str], rows: Iterable[Iterable[Content]]) -> Html:
 
 
 def _harvest(found: Findings) -> Html:
-    note = "The steeper, the fewer fetches were wasted. On the dashed line, every page is relevant."
+    note = "The dashed line is a crawl that wastes no fetch."
     return _section("harvest", "Harvest", note, harvest_chart(found.harvest))
 
 
@@ -128,7 +131,7 @@ def _learned(found: Findings) -> Html:
     )
     note = "Words in and around links that came to promise a good page, strongest first."
     if not found.learned:
-        note = "This crawl's strategy learned no words."
+        note = "No words were learned in this crawl."
     return _section("learned", "What the crawl learned", note, tag("ul.words", words))
 
 
