@@ -22,7 +22,7 @@ _STYLE = Markdown(
     escaping=Markdown.Escaping(underscores=False), tables=Markdown.Tables(cell_blocks="text")
 )
 _UNSHOWN = (
-    *("head", "title", "script", "style", "template", "svg", "select", "textarea", "iframe"),
+    *("title", "script", "style", "template", "svg", "select", "textarea", "iframe"),
     *("noframes", "video", "audio"),
 )
 _TABLE_PARTS = ("table", "thead", "tbody", "tfoot", "tr", "td", "th")

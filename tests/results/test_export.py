@@ -1,0 +1,144 @@
+import csv
+import json
+import os
+import time
+
+import pytest
+
+from focused.errors import WrongCall
+from focused.results.files import replacing
+from focused.results.filters import Filters, read_since
+from focused.results.rescoring import amended_topic
+from focused.results.selection import Selection
+from focused.store.record import FIELDS, timestamp
+from tests.results.conftest import name_of
+from tests.support.scrapy import crawl_words, wait_until
+from tests.support.web import Reply, page
+
+
+def chosen(job, topic=None, **filters):
+    selection = Selection(job, Filters(**filters), topic and amended_topic(job, topic))
+    return {name_of(record.url): record for record in selection}
+
+
+def test_best_first_and_equal_scores_by_bm25(job):
+    pages = chosen(job)
+    assert list(pages)[:6] == ["title", "heading", "body", "half", "gone", ""]
+    assert (len(pages), pages["gone"].status, "noindex" in pages) == (15, "gone", False)
+
+
+@pytest.mark.parametrize(
+    ("filters", "names"),
+    [
+        ({"only_relevant": True}, ["title", "heading", "body"]),
+        ({"min_score": 0.5}, ["title", "heading", "body", "half", "gone"]),
+        ({"top": 2}, ["title", "heading"]),
+        ({"since": "2020-01-02T12:00:01Z"}, ["gone", "changed"]),
+        ({"since": "2020-01-02T12:00:00Z", "top": 1}, ["title"]),
+    ],
+)
+def test_filters(job, filters, names):
+    assert list(chosen(job, **filters)) == names
+
+
+def test_since_takes_dates_times_and_ages():
+    assert read_since("2026-05-01") == "2026-05-01T00:00:00Z"
+    assert read_since("2026-05-01 18:30+02:00") == "2026-05-01T16:30:00Z"
+    earliest = timestamp(time.time() - 86_400)
+    assert earliest <= read_since("1d") <= timestamp(time.time() - 86_400)
+    for wrong in ("yesterday", "2026", "2026-13-01", "", "d"):
+        with pytest.raises(WrongCall, match="no date, time or age"):
+            read_since(wrong)
+
+
+def test_a_new_query_scores_anew_with_the_jobs_synonyms(job):
+    pages = chosen(job, {"query": "car question"}, min_score=0.1)
+    scores = {name: record.score for name, record in pages.items()}
+    assert scores == {"jumbled": 1, "apart": 0.5, "hamlet": 0.5}
+    assert (pages["jumbled"].relevant, pages["apart"].matched) == (True, ["automobile"])
+
+
+def test_another_stemmer_keeps_the_jobs_query(job):
+    assert list(chosen(job, {"stemmer": "none"}, min_score=0.5))[3:] == ["gone"]
+
+
+def test_examples_are_files_or_pages_of_the_job(job, tmp_path):
+    url = chosen(job)["hamlet"].url
+    [best] = chosen(job, {"examples": url}, top=1).values()
+    assert (best.url, best.score) == (url, 1)
+    (tmp_path / "like.txt").write_text("A snake in the marshes")
+    assert list(chosen(job, {"examples": str(tmp_path / "like.txt")}, top=1)) == ["body"]
+    with pytest.raises(WrongCall, match=r"examples: .* is no page of the job"):
+        amended_topic(job, {"examples": url + "-not"})
+
+
+def test_the_command_writes_every_format(scrapy, job_folder):
+    names = ["-:jsonl", "new/a.json", "a.csv", "a.xml", "a.markdown", "a.xlsx"]
+    feeds = [word for name in names for word in ("-O", name)]
+    done = scrapy("export", job_folder, *feeds, "--top", "2", "--fields", "title,score")
+    expected = [{"title": "Heron", "score": 1}, {"title": "Lakes", "score": 1}]
+    assert [json.loads(line) for line in done.out.splitlines()] == expected
+    assert json.loads((scrapy.folder / "new/a.json").read_text()) == expected
+    assert "<title>Lakes</title><score>1.0</score>" in (scrapy.folder / "a.xml").read_text()
+    assert len(list(scrapy.folder.glob("a.markdown/*.md"))) == 2
+    assert done.log.count("Wrote 2 of 15 pages") == len(names)
+
+    assert (
+        scrapy("export", job_folder, "-o", "a.csv", "-a", "query=snake", "--relevant").status == 0
+    )
+    with (scrapy.folder / "a.csv").open(encoding="utf-8-sig") as text:
+        assert [row["title"] for row in csv.DictReader(text)] == ["Heron", "Lakes", "Marshes"]
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "cause"),
+    [
+        ("-O a.csv --fields url,titel", 2, "did you mean 'title'"),
+        ("-O a.cvs", 2, "did you mean 'csv'"),
+        ("-O a.csv --top 0", 2, "--top '0'"),
+        ("-O a.csv -a qurey=x", 2, "did you mean 'query'"),
+        ("-O a.csv -a max_pages=3", 2, "an argument of crawl"),
+        ("-O a.warc", 2, "FOCUSED_KEEP_BODIES"),
+        ("-o mine.json", 2, "use -O"),
+        ("-O mine.json/a.csv", 1, "cannot write mine.json/a.csv"),
+        ("", 2, "-O pages.csv"),
+    ],
+)
+def test_a_wrong_call_is_one_line_and_writes_nothing(scrapy, job_folder, words, status, cause):
+    (scrapy.folder / "mine.json").write_text("[1]")
+    done = scrapy("export", job_folder, *words.split())
+    assert (done.status, len(done.log.splitlines())) == (status, 1) and cause in done.log, done.log
+    assert [path.read_text() for path in scrapy.folder.iterdir()] == ["[1]"]
+
+
+def test_a_failed_write_leaves_the_earlier_file(tmp_path):
+    (tmp_path / "a.json").write_text("[1]")
+    with pytest.raises(KeyboardInterrupt), replacing(tmp_path / "a.json") as file:
+        file.write(b"[2")
+        raise KeyboardInterrupt
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["[1]"]
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    reader = os.open(tmp_path / "pipe", os.O_RDONLY | os.O_NONBLOCK)
+    with replacing(tmp_path / "pipe") as file:
+        file.write(b"[]")
+    assert os.read(reader, 9) == b"[]"
+    os.close(reader)
+
+
+def test_a_running_job_is_read_and_its_min_score_holds(scrapy, a):
+    a["/"] = page("nothing", ["/heron"])
+    a["/heron"] = page("heron", ["/slow"])
+    a["/slow"] = Reply(wait=60)
+    crawl = scrapy.start(*crawl_words(seeds=a.url(), min_score="auto", JOBDIR="job"))
+    wait_until(lambda: "/slow" in a.fetched)
+    wait_until(lambda: "**heron**" in scrapy("search", "job", "heron").out)
+    done = scrapy("export", "job", "-O", "-:json")
+    [item] = json.loads(done.out)
+    assert (item["url"], tuple(item)) == (a.url("/heron"), FIELDS)
+    assert "--min-score 0 lifts it" in done.log
+    assert len(json.loads(scrapy("export", "job", "-O", "-:json", "--min-score", "0").out)) == 2
+    assert "it has not finished" in scrapy("report", "job", "-o", "-").out
+    assert crawl.process.is_alive()
