@@ -1,5 +1,7 @@
 """The project's Scrapy settings. docs/reference.md lists those that users change."""
 
+import os
+
 BOT_NAME = "focused"
 SPIDER_MODULES = ["focused.spiders"]
 NEWSPIDER_MODULE = "focused.spiders"
@@ -96,5 +98,6 @@ FOCUSED_ALLOW_PRIVATE = False
 FOCUSED_CREDENTIALS = None
 FOCUSED_CSV_WHOLE_CELLS = False
 FOCUSED_KEEP_BODIES = False
-FOCUSED_SEARCH_URL = None
+FOCUSED_SEARCH_SERVICE = None
+FOCUSED_SEARCH_URL = os.environ.get("FOCUSED_SEARCH_URL")
 FOCUSED_STORE = None

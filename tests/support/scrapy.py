@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import resource
+import socket
 import sys
 import time
 from dataclasses import dataclass
@@ -11,6 +12,12 @@ from itertools import count
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+
+# A test that gives no seeds must never reach Wikipedia. Every process that the tests start
+# inherits a search service on a port that is ours and takes no connection.
+_closed = socket.socket()
+_closed.bind(("127.0.0.1", 0))
+os.environ["FOCUSED_SEARCH_URL"] = f"http://127.0.0.1:{_closed.getsockname()[1]}/w/api.php"
 
 # Forking from a process that has done the imports saves two seconds a command.
 _processes = multiprocessing.get_context("forkserver")
