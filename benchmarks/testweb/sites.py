@@ -36,11 +36,13 @@ class Site:
         fits = re.compile(pattern).match
         return {path for path, labels in self.labels.items() if any(map(fits, labels))}
 
+    def links(self, path: str) -> set[str]:
+        return {link.decode() for link in _LINK_TARGET.findall(self.read(path) or b"")}
+
     def reachable_from(self, seed: str) -> set[str]:
         reached, edge = {seed}, {seed}
         while edge:
-            links = {link for path in edge for link in _LINK_TARGET.findall(self.read(path) or b"")}
-            edge = {link.decode() for link in links} - reached
+            edge = {link for path in edge for link in self.links(path)} - reached
             reached |= edge
         return reached
 

@@ -53,7 +53,8 @@ def load_site(name: str, suite: str = "testweb") -> Site:
     specs = _read_suite(suite)["sites"]
     if name not in specs:
         raise SystemExit(f"{suite} has no site {name!r}; choose from {', '.join(specs)}")
-    return open_site(CACHE / (name if suite == "testweb" else f"{suite}-{name}"), specs[name])
+    is_main_site = specs[name] == _read_suite("testweb")["sites"].get(name)
+    return open_site(CACHE / (name if is_main_site else f"{suite}-{name}"), specs[name])
 
 
 def load_tasks(suite: str = "testweb", only: str = "") -> list[Task]:

@@ -22,6 +22,8 @@ class Link:
     group: int = 0
     """Links of one list, table or paragraph share this number."""
     nofollow: bool = False
+    heading: str = ""
+    """The nearest heading above a link of the page's content."""
 
 
 @dataclass(slots=True)

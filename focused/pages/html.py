@@ -1,12 +1,13 @@
 """An HTML page as a `Document`: its own content, and the links of the whole page."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress
+from operator import attrgetter
 
 from focused.pages.document import Document, Link
 from focused.pages.furniture import Part
-from focused.pages.outline import BREAK, Outline, Span
+from focused.pages.outline import BREAK, HEADINGS, Outline, Span
 from focused.pages.plain import MAX_LINKS, tidy
 from focused.pages.urls import encode_query, has_other_scheme, resolve
 
@@ -30,7 +31,11 @@ class _Reading:
         self.encoding = "" if encoding.startswith("utf") else encoding
         self.whole_text = "".join(outline.pieces)
         self.offsets = [0, *accumulate(map(len, outline.pieces))]
+        self.anchor_starts = [anchor.start for anchor in outline.anchors]
         self.is_content = self._find_content()
+        self.headings = [
+            span for span in outline.spans if span.tag in HEADINGS and self.is_content[span.start]
+        ]
         bases = (found["href"] for tag, found in outline.head if tag == "base" and found["href"])
         self.base = resolve(next(bases, ""), url) or url
 
@@ -55,7 +60,6 @@ class _Reading:
         h1s = [span for span in spans if span.tag == "h1"]
         h1_starts = [span.start for span in h1s]
         anchors = self.outline.anchors
-        anchor_starts = [anchor.start for anchor in anchors]
         linked = [0, *accumulate(self._length(anchor.start, anchor.end) for anchor in anchors)]
         all_prose = len(self.whole_text) - linked[-1]
 
@@ -67,7 +71,7 @@ class _Reading:
             return found.start < found.stop
 
         def wraps_content(span: Span) -> bool:
-            inside = within(anchor_starts, span)
+            inside = within(self.anchor_starts, span)
             prose = self._length(span.start, span.end) - linked[inside.stop] + linked[inside.start]
             if prose * 2 <= all_prose:
                 return False
@@ -161,9 +165,11 @@ class _Reading:
             elif len(links) == MAX_LINKS:
                 document.bad_links += 1
                 continue
-            context = self._context(anchor.start, anchor.end) if in_content else ""
             place = " ".join(anchor.place)
-            links[url] = Link(url, text, context, in_content, place, anchor.group, nofollow)
+            links[url] = link = Link(url, text, "", in_content, place, anchor.group, nofollow)
+            if in_content:
+                link.context = self._context(anchor.start, anchor.end) or self._caption(anchor.end)
+                link.heading = self._heading_above(anchor.start)
         document.links = list(links.values())
 
     def _context(self, start: int, end: int) -> str:
@@ -176,6 +182,22 @@ class _Reading:
         if not bounded:
             after = after.rpartition(" ")[0]
         return tidy(f"{before} {after}") if before or after else ""
+
+    def _caption(self, end: int) -> str:
+        """Return the words that follow a link which is a block of its own, up to the next link."""
+        following = bisect_left(self.anchor_starts, end)
+        (stop,) = self.anchor_starts[following : following + 1] or [len(self.outline.pieces)]
+        begin = self.offsets[end]
+        after = self.whole_text[begin : min(self.offsets[stop], begin + 3 * _CONTEXT)]
+        caption = tidy(after.lstrip().partition(BREAK)[0])
+        return caption if len(caption) <= _CONTEXT else caption[:_CONTEXT].rpartition(" ")[0]
+
+    def _heading_above(self, start: int) -> str:
+        above = bisect_right(self.headings, start, key=attrgetter("start"))
+        if not above:
+            return ""
+        heading = self.headings[above - 1]
+        return self._text(heading.start, heading.end, _CONTEXT)
 
 
 def robot_directives(content: str) -> frozenset[str]:

@@ -13,6 +13,8 @@ from focused.pages.furniture import Part, part_of
 BREAK = "\x1e"
 """Ends a block of text. It is white space to `str.split`, and is removed from pages beforehand."""
 
+HEADINGS = ("h1", "h2", "h3", "h4")
+
 # libxml2 drops whatever follows </html>, where browsers read on.
 _END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
 _TREE_DEPTH = 250  # libxml2 gives up on a tree soon after this, unless built for huge ones
@@ -141,7 +143,7 @@ class Outline:
         if tag in _GROUPS:
             self._group = self._groups = self._groups + 1
         part = part_of(tag, attributes.get("role", ""), f"{classes} {attributes.get('id', '')}")
-        if part is Part.ORDINARY and tag not in ("h1", "h2"):
+        if part is Part.ORDINARY and tag not in HEADINGS:
             return None
         self.spans.append(span := Span(tag, len(self.pieces), part=part))
         return span

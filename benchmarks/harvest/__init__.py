@@ -1,0 +1,1 @@
+"""How many of a crawl's fetches are on topic, for each strategy."""

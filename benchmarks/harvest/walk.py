@@ -1,0 +1,80 @@
+"""A crawl with no network and no store: a real strategy, and a frontier in memory."""
+
+from collections.abc import Callable, Iterable, Iterator
+from heapq import heappop, heappush, nlargest
+from itertools import count
+
+from focused.pages import Link
+from focused.pages.urls import host_of, key_of
+from focused.scorers import ScoredPage
+from focused.store.entry import Entry, State
+from focused.strategies import TOP_PRIORITY, Strategy, Visit
+
+
+class Walk:
+    """Yields the pages in the order of fetching. It is the strategy's `Entries` too."""
+
+    def __init__(
+        self, strategy: Strategy, fetch: Callable[[str], ScoredPage], seeds: Iterable[str]
+    ) -> None:
+        self.strategy = strategy
+        self.entries: dict[int, Entry] = {}
+        self.writes = 0
+        self._fetch = fetch
+        self._arrival: dict[int, int] = {}
+        self._arrivals = count()
+        self._heap: list[tuple[int, int, int]] = []
+        self._unsampled: list[Entry] = []
+        for url in seeds:
+            self._store(Entry(key_of(url), url, host_of(url), offset=2 * TOP_PRIORITY))
+
+    def __iter__(self) -> Iterator[ScoredPage]:
+        while self._heap:
+            rank, _, key = heappop(self._heap)
+            entry = self.entries[key]
+            if entry.is_open and rank == -_rank(entry):
+                entry.state = State.TAKEN
+                page = self._fetch(entry.url)
+                leads = self._leads(page, entry)
+                changed = list(self.strategy.observe(Visit(page, entry, leads, self)))
+                new = [lead for _, lead in leads if lead.state is State.NEW]
+                for each in dict.fromkeys([*new, *changed]):
+                    self._store(each)
+                entry.state = State.FETCHED
+                yield page
+
+    def get(self, keys: Iterable[int]) -> dict[int, Entry]:
+        return {key: self.entries[key] for key in keys if key in self.entries}
+
+    def best(self, count: int) -> list[Entry]:
+        return nlargest(count, self._waiting(), key=_rank)
+
+    def sample(self, count: int) -> list[Entry]:
+        pool = self._unsampled or self._waiting()
+        self._unsampled = pool[count:]
+        return [entry for entry in pool[:count] if entry.is_open]
+
+    def _waiting(self) -> list[Entry]:
+        return [entry for entry in self.entries.values() if entry.state is State.WAITING]
+
+    def _leads(self, page: ScoredPage, parent: Entry) -> list[tuple[Link, Entry]]:
+        leads = {}
+        for link in page.document.links:
+            key, url = key_of(link.url), link.url
+            entry = self.entries.get(key) or Entry(
+                key, url, host_of(url), parent.depth + 1, parent.url, link.anchor
+            )
+            leads.setdefault(key, (link, entry))
+        return list(leads.values())
+
+    def _store(self, entry: Entry) -> None:
+        self.writes += 1
+        if entry.state is State.NEW:
+            entry.state = State.WAITING
+            self.entries[entry.key] = entry
+            self._arrival[entry.key] = next(self._arrivals)
+        heappush(self._heap, (-_rank(entry), self._arrival[entry.key], entry.key))
+
+
+def _rank(entry: Entry) -> int:
+    return entry.priority + entry.offset

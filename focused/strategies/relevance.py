@@ -1,0 +1,92 @@
+"""How likely each fetched page is to be on topic: by its text, and by the company it keeps."""
+
+import numpy as np
+
+from focused.strategies.memory import Memory
+from focused.strategies.table import Floats, Groups, logistic
+from focused.strategies.vocabulary import page_vectors
+from focused.strategies.weights import Signals, Weights
+
+_LIKENESS_OF_UNKNOWN_PEERS = 0.1
+
+
+def judge_pages(memory: Memory, weights: Weights, first: int) -> None:
+    """Read the pages from `first` on anew, and settle their relevance."""
+    pages = memory.pages
+    texts = text_signals(memory, first)
+    by_text = [weights.weigh(model, signals) for model, signals in texts.items()]
+    pages.by_text[first:] = np.mean(by_text, axis=0)
+    if pages.verdict[-1] < 0:
+        pages.relevance[-1] = logistic(pages.by_text[-1:])[0]
+    estimate = logistic(weights.weigh("page", company_signals(memory)))
+    pages.relevance[first:] = np.where(pages.verdict < 0, estimate, pages.verdict)[first:]
+    memory.links.is_known[pages.link[first:]] = True
+    memory.links.outcome[pages.link[first:]] = pages.relevance[first:]
+
+
+def text_signals(memory: Memory, first: int) -> dict[str, Signals]:
+    """Return the signals of the pages from `first` on, for each way the topic was stated in."""
+    pages, words, terms = memory.pages, memory.page_words, memory.terms
+    form = {"length": pages.length[first:], "link_share": pages.link_share[first:]}
+    signals = {}
+    if terms.asked.any() or not memory.examples:
+        names = ("score", "clauses", "density", "title_fit", "opening_fit")
+        signals["query"] = form | {name: getattr(pages, name)[first:] for name in names}
+    if memory.examples:
+        rows = slice(int(np.searchsorted(words.page, first)), None)
+        by_page, term = Groups(words.page[rows] - first, len(pages) - first), words.term[rows]
+        vectors = page_vectors(memory, rows)
+        likeness = by_page.sum(vectors * terms.examples[term])
+        signals["examples"] = form | {
+            "likeness": np.log(likeness + 0.005),
+            "as_like_as_peers": np.minimum(likeness / (_likeness_of_peers(memory) + 0.02), 1.5),
+            "shared_words": np.sqrt(by_page.sum(vectors * terms.topic[term]).clip(0)),
+            "opening": by_page.sum(words.in_opening[rows] * terms.opening[term]),
+        }
+    return signals
+
+
+def company_signals(memory: Memory) -> Signals:
+    """Return what the link graph says about each page. Relevance spreads a step with each call."""
+    pages, edges, links = memory.pages, memory.edges, memory.links
+    count, relevance = len(pages), pages.relevance
+    usual = relevance[memory.given :].mean()
+
+    page_of_link = np.full(len(links), -1)
+    page_of_link[pages.link[memory.given :]] = np.arange(memory.given, count)
+    inner = np.flatnonzero(page_of_link[edges.link] >= 0)
+    source, target = edges.page[inner], page_of_link[edges.link[inner]]
+    to_target, from_source = Groups(target, count), Groups(source, count)
+    strength = np.where(edges.in_content[inner], 1, 0.5)
+    outward = strength / np.sqrt(to_target.sum()[target] + 1)
+    inward = strength / np.sqrt(pages.content_links[source] + 3)
+
+    # Pages that link to the same things are alike: those of one section share its menu.
+    by_link, lean = Groups(edges.link, len(links)), (relevance - usual)[edges.page]
+    others = by_link.sum()[edges.link] - 1
+    their_lean = (by_link.sum(lean)[edges.link] - lean) / (others + 2)
+    return {
+        "text": pages.by_text,
+        "links_to": from_source.mean(relevance[target] - 0.5, outward, 0.3),
+        "linked_from": to_target.mean(relevance[source] - 0.5, inward, 0.2),
+        "same_links": Groups(edges.page, count).mean(their_lean, others * their_lean**2, 0.1),
+        "anchors": links.fit[pages.link],
+        "usual": np.full(count, usual),
+    }
+
+
+def recent_success(memory: Memory) -> float:
+    """Return 0 if the last several pages were off topic, and 1 if they were mostly on it."""
+    relevance: Floats = memory.pages.relevance[memory.given :][::-1]
+    if not len(relevance):
+        return 0.0
+    recency = 0.85 ** np.arange(len(relevance))
+    return min(1.0, 2 * float(recency @ relevance**2 / recency.sum()))
+
+
+def _likeness_of_peers(memory: Memory) -> float:
+    """Return the mean cosine between two different examples."""
+    if (count := memory.examples) < 2:
+        return _LIKENESS_OF_UNKNOWN_PEERS
+    mean = memory.terms.examples
+    return max((count * float(mean @ mean) - 1) / (count - 1), 0.01)
