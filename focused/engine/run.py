@@ -15,11 +15,12 @@ from focused.arguments import LIMIT_ARGUMENTS, TOPIC_ARGUMENTS, known_arguments
 from focused.console import Console
 from focused.engine.examples import documents_of, fetch_examples
 from focused.engine.failures import Refused
+from focused.engine.location import open_job
 from focused.engine.ticket import Ticket
 from focused.errors import FocusedError
 from focused.frontier.pace import Pace
 from focused.frontier.queue import Manners
-from focused.job import Job
+from focused.inputs.addresses import typed_url
 from focused.store import Turn
 
 logger = logging.getLogger(__name__)
@@ -44,8 +45,11 @@ class Run:
             for host, slot in settings.getdict("DOWNLOAD_SLOTS").items()
         }
         self.pace = Pace(self._current_manners)
-        location = settings.get("FOCUSED_STORE") or settings.get("JOBDIR")
-        self.job = Job(arguments, str(location) if location else None)
+        search_url = (settings.get("FOCUSED_SEARCH_URL") or "").strip()
+        self.search_url = search_url and typed_url(search_url)
+        self.job = open_job(arguments, settings)
+        self.search_urls = [*filter(None, (self.search_url, self.job.store.fact("search_url")))]
+        """The search services that the user named: for this run, and when the job began."""
         self.console = Console(settings)
         self.closing_notes: list[str] = []
         """Lines that components add to the summary."""

@@ -23,8 +23,7 @@ class GuardMiddleware:
         self._job = Run.of(crawler).job
         self._allows_private = crawler.settings.getbool("FOCUSED_ALLOW_PRIVATE")
         # An intranet's search service finds pages on its own origin. Its other ports stay shut.
-        search_url = resolve(crawler.settings.get("FOCUSED_SEARCH_URL") or "")
-        self._search_origin = search_url and origin_of(search_url)
+        self._search_origins = {origin_of(url) for url in Run.of(crawler).search_urls}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -32,7 +31,7 @@ class GuardMiddleware:
 
     def may_be_private(self, url: str) -> bool:
         """Whether this URL may be fetched whatever its host's address is."""
-        is_named = self._job.names_host(host_of(url)) or origin_of(url) == self._search_origin
+        is_named = self._job.names_host(host_of(url)) or origin_of(url) in self._search_origins
         return self._allows_private or is_named
 
     def process_request(self, request: Request) -> None:

@@ -22,11 +22,8 @@ class SigningMiddleware:
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
         self._sign_ins = read_sign_ins(settings.get("FOCUSED_CREDENTIALS"))
-        named_urls = [
-            *Run.of(crawler).job.named_urls,
-            resolve(settings["FOCUSED_SEARCH_URL"] or ""),
-        ]
-        self._plain_hosts = {host_of(url) for url in named_urls if url and url.startswith("http:")}
+        named_urls = [*Run.of(crawler).job.named_urls, *Run.of(crawler).search_urls]
+        self._plain_hosts = {host_of(url) for url in named_urls if url.startswith("http:")}
         self._told: set[str] = set()
 
     @classmethod

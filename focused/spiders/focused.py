@@ -10,7 +10,6 @@ from scrapy.settings import BaseSettings
 
 from focused import settings as project_settings
 from focused.addon import add_components
-from focused.errors import WrongCall
 
 if TYPE_CHECKING:  # every `scrapy` command imports this module, and most need none of the crawler
     from focused.engine.run import Run
@@ -95,7 +94,9 @@ class FocusedSpider(Spider):
                 yield request
 
     async def _find_seeds(self) -> list[str]:
-        raise WrongCall("no seeds: give -a seeds=URL")
+        from focused.engine.seeding import Seeding
+
+        return await Seeding(self._run).seeds()
 
 
 def _request(url: str) -> Request:

@@ -1,0 +1,238 @@
+"""A crawl without seeds asks a search service, which here is always a server of the test's."""
+
+import json
+import os
+from urllib.parse import parse_qsl, urlsplit
+
+import pytest
+
+from focused.seeding.questions import MOST_SEARCHES, Service, endpoints_at, search_texts, wikipedia
+from focused.seeding.replies import NoService, SearchFailed, found_urls
+from tests.support.web import Reply, page, prose, robots
+
+API = "https://wiki.test/w/api.php"
+
+
+def as_json(value):
+    return Reply(json.dumps(value), content_type="application/json")
+
+
+def offer(site, path, answer):
+    """Answer searches at a path, and return the list that gathers their parameters."""
+    asked = []
+
+    def fallback(hit):
+        url = urlsplit(hit.path)
+        if url.path != path:
+            return Reply("not found", 404)
+        asked.append(dict(parse_qsl(url.query)))
+        reply = answer(asked[-1])
+        return reply if isinstance(reply, Reply) else as_json(reply)
+
+    site.fallback = fallback
+    return asked
+
+
+def wiki(site, articles, path="/w/api.php"):
+    """Like Wikipedia, it wants every word, and its robots.txt shuts out its API."""
+
+    def answer(parameters):
+        words = set(parameters["srsearch"].split())
+        hits = [{"title": title} for title, text in articles.items() if words <= {*text.split()}]
+        general = {"server": site.origin, "articlepath": "/wiki/$1"}
+        return {"batchcomplete": True, "query": {"search": hits, "general": general}}
+
+    site["/robots.txt"] = robots("User-agent: *\nDisallow: /w/\nDisallow: /wiki/Secret")
+    for title, text in articles.items():
+        site.fill([f"/wiki/{title.replace(' ', '_')}"], text)
+    return offer(site, path, answer)
+
+
+def searxng(site, *urls):
+    return offer(site, "/search", lambda _: {"results": [{"url": url} for url in urls]})
+
+
+def test_a_query_alone_crawls_and_a_resume_does_not_ask_again(scrapy, a):
+    asked = wiki(a, {"Grey heron": "heron nest", "Secret": "heron nest", "Tax": "nest egg"})
+    a["/wiki/Grey_heron"] = page("heron nest", a.fill(["/wiki/Egret"]))
+    done = scrapy.crawl(
+        query="heron nest", FOCUSED_SEARCH_URL=a.url("/w/api.php"), JOBDIR="job", max_pages=1
+    )
+    assert f"Asking MediaWiki at {a.url('/w/api.php')} for seeds: heron nest" in done.log
+    assert a.hits[0].headers["User-Agent"].startswith("focusedbot/")
+    assert done.paths == ["/wiki/Grey_heron"]
+
+    done = scrapy.crawl(query=None, JOBDIR="job", max_pages=9)
+    assert done.paths == ["/wiki/Egret", "/wiki/Grey_heron"]
+    assert (len(asked), done.skipped("disallowed by robots.txt")) == (1, 1)
+
+
+def test_fewer_words_are_tried_at_the_api_of_a_pasted_wiki_address(scrapy, a):
+    asked = wiki(a, {"Egret": "egret"}, path="/api.php")
+    pasted = a.url("/wiki/Main_Page").removeprefix("http://")
+    assert scrapy.crawl(query="(heron egret)", FOCUSED_SEARCH_URL=pasted).paths == ["/wiki/Egret"]
+    assert [each["srsearch"] for each in asked] == ["heron egret", "heron", "egret"]
+    assert sum(path.startswith("/w/") for path in a.fetched) == 1
+
+
+def test_example_files_lend_their_words_and_example_urls_are_seeds(scrapy, a):
+    asked = wiki(a, {"Heron": "heron"})
+    (scrapy.folder / "bird.txt").write_text(f"The {'heron ' * 9} waits. {prose(1, 9)}")
+    assert scrapy.crawl(examples="bird.txt", FOCUSED_SEARCH_URL=a.url()).paths == ["/wiki/Heron"]
+    assert asked[0]["srsearch"].startswith("heron ")
+    asked.clear()
+    done = scrapy.crawl(examples=a.url("/wiki/Heron"), FOCUSED_SEARCH_URL=a.url())
+    assert (done.paths, asked) == (["/wiki/Heron"], [])
+
+
+def test_results_obey_scope_and_the_private_address_rule(scrapy, a, b, serve):
+    other_port = serve("127.0.0.1")
+    a.fill(["/own", "/unwanted"])
+    asked = searxng(a, a.url("/own"), a.url("/unwanted"), b.url(), other_port.url(), "file:///x")
+    done = scrapy.crawl(
+        query="Reiher", language="de", exclude="unwanted", FOCUSED_SEARCH_URL=a.url("/search")
+    )
+    assert asked == [{"q": "Reiher", "format": "json", "language": "de"}]
+    assert (done.paths, done.skipped("private address")) == (["/own"], 2)
+    assert b.hits == other_port.hits == [] and "/unwanted" not in a.fetched
+
+
+def test_allowed_domains_bind_the_results_but_not_the_call(scrapy, a, b):
+    a.fill(["/outside"])
+    b["/inside"] = page("heron", [a.url("/outside")])
+    searxng(a, a.url("/outside"), b.url("/inside"))
+    done = scrapy.crawl(allowed_domains="localhost", FOCUSED_SEARCH_URL=a.url())
+    assert done.paths == ["/inside"] and "2 results, 1 out of scope" in done.log
+
+    searxng(a, b.url("/inside"))
+    done = scrapy.crawl(
+        allowed_domains="seeds", FOCUSED_SEARCH_URL=a.url(), FOCUSED_ALLOW_PRIVATE=1
+    )
+    assert done.paths == ["/inside"] and "Scope: localhost;" in done.log
+
+
+def test_with_no_result_inside_allowed_domains_their_front_pages_are_seeds(scrapy, a, b):
+    b.fill(["/"])
+    asked = searxng(a, a.url("/outside"))
+    done = scrapy.crawl(allowed_domains=b.origin, FOCUSED_SEARCH_URL=a.url())
+    assert [each["q"] for each in asked] == ["heron", "heron site:localhost"]
+    assert [item["url"] for item in done.items] == [b.url()] and "front pages" in done.log
+
+
+@pytest.mark.parametrize(
+    ("path", "reply", "told"),
+    [
+        ("/w/api.php", {"query": {"search": []}}, "found nothing"),
+        ("/w/api.php", {"error": {"code": "maxlag", "info": "Busy"}}, "maxlag, Busy"),
+        ("/w/api.php", Reply(status=429), "USER_AGENT"),
+        ("/search", Reply(status=403), "search.formats"),
+    ],
+)
+def test_a_search_that_gives_nothing_says_how_to_give_seeds(scrapy, a, path, reply, told):
+    offer(a, path, lambda _: reply)
+    log = scrapy.crawl(FOCUSED_SEARCH_URL=a.url(path), status=1).log
+    assert told in log and "-a seeds=URL" in log
+
+
+def test_a_test_that_forgets_its_seeds_meets_a_closed_port(scrapy):
+    assert os.environ["FOCUSED_SEARCH_URL"].startswith("http://127.0.0.1:")
+    log = scrapy.crawl(RETRY_ENABLED=0, status=1).log
+    assert "/w/api.php: connection refused" in log and "-a seeds=URL" in log
+
+
+def test_a_wrong_setting_is_a_wrong_call(scrapy):
+    assert "did you mean 'searxng'?" in scrapy.crawl(FOCUSED_SEARCH_SERVICE="searx", status=2).log
+    assert "is not a URL" in scrapy.crawl(FOCUSED_SEARCH_URL="my wiki", status=2).log
+
+
+def test_the_default_is_wikipedia_in_the_topics_language():
+    address, _, query = wikipedia("de").search_url("Reiher & Störche", "de").partition("?")
+    assert address == "https://de.wikipedia.org/w/api.php"
+    assert dict(parse_qsl(query)) == {
+        "action": "query",
+        "list": "search",
+        "meta": "siteinfo",
+        "srsearch": "Reiher & Störche",
+        "srwhat": "text",
+        "srlimit": "20",
+        "format": "json",
+        "formatversion": "2",
+    }
+
+
+@pytest.mark.parametrize(
+    ("path", "service", "tried"),
+    [
+        ("/x/api.php?action=help", None, ["/x/api.php"]),
+        ("/wiki/index.php?title=Heron", None, ["/wiki/api.php"]),
+        ("/wiki/Heron", None, ["/w/api.php", "/api.php", "/wiki/api.php"]),
+        ("/mediawiki/", None, ["/mediawiki/w/api.php", "/mediawiki/api.php"]),
+        ("/search?q=old", None, ["/search"]),
+        ("/searxng/", None, ["/searxng/search"]),
+        ("/", None, ["/search", "/w/api.php", "/api.php"]),
+        ("/", Service.MEDIAWIKI, ["/w/api.php", "/api.php"]),
+        ("/wiki", Service.SEARXNG, ["/wiki/search"]),
+    ],
+)
+def test_the_api_is_told_from_the_address(path, service, tried):
+    endpoints = endpoints_at(f"https://host.test{path}", service)
+    assert [each.url.removeprefix("https://host.test") for each in endpoints] == tried
+
+
+def test_parameters_in_the_address_are_kept():
+    [endpoint] = endpoints_at("https://host.test/search?q=old&engines=arxiv&language=all")
+    asked = dict(parse_qsl(urlsplit(endpoint.search_url("heron", "en")).query))
+    assert asked == {"q": "heron", "engines": "arxiv", "language": "all", "format": "json"}
+
+
+def test_searches_are_few_short_and_free_of_operators():
+    assert search_texts(["dog", "cat", "lion", "snake"], clauses=3) == [
+        *("dog cat lion snake", "dog cat lion", "dog cat", "dog", "cat", "lion")
+    ]
+    assert search_texts(["grey heron", "!wp", "intitle:x"])[0] == '"grey heron" wp "intitle:x"'
+    texts = search_texts([letter * 50 for letter in "abcdefghij"])
+    assert len(texts) == MOST_SEARCHES and max(map(len, texts)) <= 300
+
+
+@pytest.mark.parametrize(
+    ("query", "urls"),
+    [
+        ({"search": [{"title": "C++ & Æ?"}]}, ["https://wiki.test/wiki/C%2B%2B_%26_%C3%86%3F"]),
+        (
+            {
+                "search": [{"title": "A, b/c"}],
+                "general": {"server": "//x.test", "articlepath": "/index.php?title=$1"},
+            },
+            ["https://x.test/index.php?title=A,_b/c"],
+        ),
+        (
+            {"pages": {"7": {"index": 2, "fullurl": "/b"}, "9": {"index": 1, "title": "A"}}},
+            ["https://wiki.test/wiki/A", "https://wiki.test/b"],
+        ),
+        ({"pages": [{"canonicalurl": "https://x.test/a"}]}, ["https://x.test/a"]),
+        ({"search": [None, {}, {"title": 7}, {"url": ["x"]}]}, []),
+        (None, []),
+    ],
+)
+def test_each_shape_of_a_wikis_reply_is_read(query, urls):
+    assert found_urls(json.dumps({"batchcomplete": "", "query": query}).encode(), API) == urls
+
+
+@pytest.mark.parametrize(
+    ("body", "error", "told"),
+    [
+        ('{"warnings": {"search": {"*": "Is disabled."}}}', SearchFailed, "^Is disabled.$"),
+        ('{"errors": [{"code": "readapidenied"}]}', SearchFailed, "readapidenied"),
+        ('{"results": [], "unresponsive_engines": [["ddg", "timeout"]]}', SearchFailed, "timeout"),
+        ("<html>", NoService, "not JSON"),
+        ("[1]", NoService, "neither"),
+    ],
+)
+def test_a_failure_under_http_200_is_noticed(body, error, told):
+    with pytest.raises(error, match=told):
+        found_urls(body.encode(), API)
+
+
+def test_a_warning_beside_results_is_no_failure():
+    body = b'{"warnings": {"main": {"*": "Unknown"}}, "query": {"search": [{"title": "A"}]}}'
+    assert found_urls(body, "http://x.test/api.php") == ["http://x.test/index.php?title=A"]
