@@ -51,6 +51,7 @@ DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.guard.GuardMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 100,
     "focused.middlewares.ScoringMiddleware": 540,
+    "focused.middlewares.rendering.RenderingMiddleware": 545,
     "focused.middlewares.redirects.MetaRefreshMiddleware": 580,
     "focused.middlewares.content.ContentMiddleware": 595,
     "focused.middlewares.redirects.RedirectMiddleware": 600,
@@ -71,6 +72,7 @@ SPIDER_MIDDLEWARES = {
 EXTENSIONS = {
     "focused.extensions.feeds.JobFeeds": 0,
     "focused.extensions.progress.Progress": 10,
+    "focused.extensions.scripts.ScriptNotice": 20,
     "scrapy.extensions.feedexport.FeedExporter": None,
     "scrapy.extensions.logstats.LogStats": None,
     "scrapy.extensions.spiderstate.SpiderState": None,  # it pickles into JOBDIR, not atomically
@@ -95,9 +97,13 @@ CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
 
 FOCUSED_ALLOW_PRIVATE = False
+FOCUSED_BROWSER = None
 FOCUSED_CREDENTIALS = None
 FOCUSED_CSV_WHOLE_CELLS = False
 FOCUSED_KEEP_BODIES = False
+FOCUSED_LEASE_SECONDS = 10.0
+FOCUSED_RENDER = False
+FOCUSED_RENDER_TIMEOUT = 20.0
 FOCUSED_SEARCH_SERVICE = None
 FOCUSED_SEARCH_URL = os.environ.get("FOCUSED_SEARCH_URL")
 FOCUSED_STORE = None

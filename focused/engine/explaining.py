@@ -40,6 +40,7 @@ def explain(target: str, arguments: Mapping[str, str], settings: Settings) -> It
         async def start(self) -> AsyncIterator[Request]:
             nonlocal document
             run = Run.of(self.crawler)
+            run.job.set_scope(settings.getint("URLLENGTH_LIMIT"))
             try:
                 examples = await fetch_examples(self.crawler, run.job.example_urls)
                 run.job.read_topic(await documents_of(examples))
@@ -57,7 +58,6 @@ def explain(target: str, arguments: Mapping[str, str], settings: Settings) -> It
         settings.set(name, None, priority="cmdline")
     job = Run.of(run_spider(settings, Explainer, {**arguments, "seeds": url})).job
     if document:
-        job.set_scope(settings.getint("URLLENGTH_LIMIT"))
         yield from _lines(job, document)
 
 

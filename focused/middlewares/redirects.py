@@ -18,7 +18,9 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_VISITS = 3  # a page may set a cookie and send us to itself, but not for ever
 
 
-class _Following:
+class Following:
+    """A middleware that sends a request on to another URL."""
+
     switch: ClassVar[str]
 
     def __init__(self, most_redirects: int) -> None:
@@ -43,7 +45,7 @@ class _Following:
         return redirected
 
 
-class RedirectMiddleware(_Following):
+class RedirectMiddleware(Following):
     switch = "REDIRECT_ENABLED"
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -56,7 +58,7 @@ class RedirectMiddleware(_Following):
         return self._follow(request, url)
 
 
-class MetaRefreshMiddleware(_Following):
+class MetaRefreshMiddleware(Following):
     """Scrapy's own would search each page's source a second time."""
 
     switch = "METAREFRESH_ENABLED"

@@ -24,6 +24,8 @@ from focused.strategies import Strategy, strategy_class
 
 PAGE = "focused_page"
 """The key of `Response.meta` under which a callback finds the `ScoredPage`."""
+SCRIPTED = "focused/looks_scripted"
+"""The statistic that counts pages which scripts may have had to fill."""
 
 _REMEMBERED_LINKS = 200_000
 _STATUS_ON_REVISIT = {304: "unchanged", 404: "gone", 410: "gone"}
@@ -91,6 +93,8 @@ class _WithFrontier:
         except Unreadable as error:
             ticket.refusal = Refused(str(error))
             return None
+        if fetched.page.document.looks_scripted:
+            run.crawler.stats.inc_value(SCRIPTED)
         ticket.findings = await run.call(frontier.assess, ticket.entry, fetched)
         return fetched.page
 

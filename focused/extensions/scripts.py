@@ -1,0 +1,41 @@
+"""Says so when a crawl without a browser has met many pages that need one."""
+
+from typing import Self
+
+from scrapy import signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+
+from focused.engine.run import Run, job_started
+from focused.extensions.summary import plural
+from focused.middlewares.scoring import SCRIPTED
+
+_SEVERAL = 3
+
+
+class ScriptNotice:
+    def __init__(self, crawler: Crawler) -> None:
+        self._stats = crawler.stats
+        self._run = Run.of(crawler)
+        self._pages_before = 0
+        crawler.signals.connect(self._on_start, job_started)
+        crawler.signals.connect(self._on_close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if crawler.settings.getbool("FOCUSED_RENDER"):
+            raise NotConfigured
+        return cls(crawler)
+
+    def _on_start(self) -> None:
+        self._pages_before = self._run.job.store.counts["pages"]
+
+    def _on_close(self) -> None:
+        scripted = self._stats.get_value(SCRIPTED, 0)
+        pages = self._run.job.store.counts["pages"] - self._pages_before
+        if scripted and scripted * (10 if scripted >= _SEVERAL else 2) >= pages:
+            self._run.closing_notes.append(
+                f"{plural(scripted, 'page')} had next to no text and looked built by scripts. "
+                "To read such pages in a browser, install the render extra and Chromium, "
+                "and crawl anew with -s FOCUSED_RENDER=true."
+            )

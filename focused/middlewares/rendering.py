@@ -1,0 +1,128 @@
+"""Replaces a page that scripts must build with what a browser makes of it."""
+
+import asyncio
+import logging
+from collections import Counter
+from typing import Self
+
+from scrapy import Request, signals
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
+from scrapy.http import HtmlResponse, Response
+
+from focused.engine.reading import document_of
+from focused.engine.run import Run
+from focused.engine.ticket import NOT_A_PAGE
+from focused.errors import WrongCall
+from focused.extensions.summary import plural
+from focused.middlewares.redirects import Following
+from focused.pages import Unreadable
+from focused.pages.urls import resolve
+
+logger = logging.getLogger(__name__)
+
+_PAGES_AT_ONCE = 4
+_SHOWN = 5
+_TRIED = "browser"
+# The file's validators say nothing of what its scripts fetch, so a revisit must not use them.
+_UNTRUE_HEADERS = ("Content-Length", "ETag", "Last-Modified")
+
+
+class RenderingMiddleware(Following):
+    """Order it between the scoring and the retries: it sees final replies before they count."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        from focused.rendering.launching import find_browser
+
+        path = find_browser(crawler.settings["FOCUSED_BROWSER"])
+        if not crawler.settings.getfloat("FOCUSED_RENDER_TIMEOUT"):
+            raise WrongCall("the setting FOCUSED_RENDER_TIMEOUT must be more than 0")
+
+        from focused.rendering.browser import Browser
+        from focused.rendering.resources import Resources
+
+        super().__init__(crawler.settings.getint("REDIRECT_MAX_TIMES"))
+        self._run = Run.of(crawler)
+        self._browser = Browser(crawler, path)
+        self._resources = Resources(self._run)
+        self._room = asyncio.Semaphore(_PAGES_AT_ONCE)
+        self._has_browser = True
+        self._rendered = 0
+        self._failures: Counter[str] = Counter()
+        crawler.signals.connect(self._on_close, signals.spider_closed)
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        if not crawler.settings.getbool("FOCUSED_RENDER"):
+            raise NotConfigured
+        return cls(crawler)
+
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
+        is_page = response.status == 200 and not request.meta.get(NOT_A_PAGE)
+        # An example that is also a seed comes by twice.
+        if not is_page or _TRIED in response.flags or not await _looks_scripted(response):
+            return response
+        response.flags.append(_TRIED)
+        async with self._room:
+            result, destination = await self._render(response)
+        may_leave = destination and not self._run.job.scope.refusal_of_target(destination)
+        if destination and may_leave and await _looks_scripted(result):
+            return self._follow(request, destination)
+        return result
+
+    async def _render(self, plain: Response) -> tuple[Response, str | None]:
+        """Return the page, rendered if it can be, and where its scripts send a browser."""
+        from focused.rendering.browser import NoBrowser, RenderFailed
+        from focused.rendering.resources import PageResources
+        from focused.rendering.visit import HTML_TYPE, Visit
+
+        if not self._has_browser:
+            self._failures["no browser"] += 1
+            return plain, None
+        url = resolve(plain.url) or plain.url
+        visit = Visit(url, plain, PageResources(self._resources, url))
+        try:
+            body = await self._browser.render(visit)
+        except NoBrowser as error:
+            if self._has_browser:
+                logger.warning("Pages are read without their scripts: %s", error)
+            self._has_browser = False
+            self._failures["no browser"] += 1
+            return plain, None
+        except RenderFailed as error:
+            logger.debug("Not rendered: %s (%s)", url, error)
+            self._failures[str(error)] += 1
+            return plain, visit.destination
+
+        headers = plain.headers.copy()
+        for name in _UNTRUE_HEADERS:
+            headers.pop(name, None)
+        headers["Content-Type"] = HTML_TYPE
+        rendered = plain.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
+        self._rendered += 1
+        return rendered if await _has_content(rendered) else plain, visit.destination
+
+    async def _on_close(self) -> None:
+        await self._browser.close()
+        notes = self._run.closing_notes
+        notes.append(f"Rendered {plural(self._rendered, 'page')} in the browser.")
+        for reason, count in self._failures.most_common():
+            notes.append(f"  {plural(count, 'page')} read without scripts: {reason}")
+        for (reason, host), count in self._resources.refusals.most_common(_SHOWN):
+            notes.append(f"  {plural(count, 'request')} of scripts to {host} failed: {reason}")
+
+
+async def _looks_scripted(response: Response) -> bool:
+    try:
+        return (await document_of(response)).looks_scripted
+    except Unreadable:
+        return False
+
+
+async def _has_content(response: Response) -> bool:
+    """A script that fails may leave less than the plain page had."""
+    try:
+        document = await document_of(response)
+    except Unreadable:
+        return False
+    return bool(document.text or document.links)
