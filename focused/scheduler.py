@@ -71,6 +71,8 @@ class FrontierScheduler(BaseScheduler):
         return self._run.job.store.counts["waiting"]
 
     def has_pending_requests(self) -> bool:
+        if not self._run.has_started or self._run.error:
+            return False
         is_undecided = self._may_have_news or self._is_asking or self._alarm is not None
         return bool(is_undecided or self._leaving or self._intake.loose)
 
@@ -192,3 +194,5 @@ class FrontierScheduler(BaseScheduler):
         if self._run.has_started:
             self._intake.flush()
             self._run.submit(self._run.job.frontier.save)
+            if self._run.job.store.is_shared and self._run.tickets:
+                self._look_again()  # other workers' links come with no signal

@@ -1,0 +1,1 @@
+"""`make demo`: a real crawl of a made-up site."""

@@ -1,0 +1,106 @@
+"""Deploy to a real scrapyd on loopback, and schedule, cancel and resume jobs there."""
+
+import json
+import os
+import socket
+import subprocess
+import sys
+import sysconfig
+import venv
+from contextlib import suppress
+from importlib.util import find_spec
+from pathlib import Path
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from tests.support.needs import need
+from tests.support.pdf import make_pdf
+from tests.support.scrapy import wait_until
+from tests.support.web import Reply, page
+
+
+class Scrapyd:
+    def __init__(self, folder, port):
+        self.folder, self.url = folder, f"http://127.0.0.1:{port}/"
+
+    def ask(self, path, fields=None):
+        data = urlencode(fields, doseq=True).encode() if fields else None
+        with build_opener(ProxyHandler({})).open(self.url + path, data) as reply:
+            return json.load(reply)
+
+    def is_up(self):
+        with suppress(OSError):
+            return self.ask("daemonstatus.json")
+
+    def schedule(self, *settings, **arguments):
+        fields = {"project": "focused", "spider": "focused", **arguments}
+        return self.ask("schedule.json", {**fields, "setting": ["DOWNLOAD_DELAY=0", *settings]})[
+            "jobid"
+        ]
+
+    def log_of(self, job):
+        wait_until(lambda: self.ask(f"status.json?job={job}")["currstate"] == "finished")
+        return (self.folder / f"logs/focused/focused/{job}.log").read_text()
+
+    def items_of(self, job):
+        lines = (self.folder / f"items/focused/focused/{job}.jl").read_text().splitlines()
+        return [json.loads(line) for line in lines]
+
+
+@pytest.fixture
+def scrapyd(checkout, tmp_path_factory):
+    need(find_spec("scrapyd") and find_spec("scrapyd_client"), "scrapyd")
+    folder = tmp_path_factory.mktemp("scrapyd")
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        server = Scrapyd(folder, port := probe.getsockname()[1])
+    (folder / "scrapyd.conf").write_text(
+        f"[scrapyd]\nbind_address = 127.0.0.1\nhttp_port = {port}\n"
+        "poll_interval = 0.1\nitems_dir = items\nmax_proc = 2\n"
+    )
+    # An environment with the dependencies but not the project, which must come from the egg.
+    venv.create(folder / "environment")
+    [packages] = folder.glob("environment/lib/*/site-packages")
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    command = [
+        folder / "environment/bin/python",
+        "-m",
+        "scrapyd",
+        "--pidfile=",
+        "--logfile=own.log",
+    ]
+    with subprocess.Popen(command, cwd=folder, env=env) as process:
+        try:
+            wait_until(server.is_up)
+            config = checkout / "scrapy.cfg"
+            config.write_text(config.read_text().replace("http://127.0.0.1:6800/", server.url))
+            deploy = Path(sys.executable).with_name("scrapyd-deploy")
+            done = subprocess.run([deploy], cwd=checkout, capture_output=True, text=True)
+            assert '"status": "ok"' in done.stdout, done.stdout + done.stderr
+            yield server
+        finally:
+            process.terminate()
+
+
+def test_the_life_of_a_job(scrapyd, scrapy, birds):
+    misspelt = scrapyd.schedule(qurey="heron", seeds=birds.url())
+    assert "unknown argument 'qurey'; did you mean 'query'?" in scrapyd.log_of(misspelt)
+
+    birds["/tax"] = Reply(page("Taxes are due.", ["/paper"]), wait=1.5)
+    birds["/paper"] = Reply(make_pdf("Herons near water"), content_type="application/pdf")
+    call = {"examples": birds.url("/example"), "seeds": birds.url()}
+    kept = f"JOBDIR={scrapyd.folder / 'job'}"
+    cancelled = scrapyd.schedule(kept, **call)
+    wait_until(lambda: "/tax" in birds.fetched)
+    scrapyd.ask("cancel.json", {"project": "focused", "job": cancelled})
+    assert "it was asked to stop" in scrapyd.log_of(cancelled)
+    assert "/paper" not in birds.fetched
+
+    resumed = scrapyd.schedule(kept, **call)
+    log = scrapyd.log_of(resumed)
+    assert "Resuming the job" in log and "Traceback" not in log
+    assert sorted(birds.fetched) == ["/", "/example", "/nests", "/paper", "/tax"]
+    scores = sorted((item["url"], item["score"]) for item in scrapyd.items_of(resumed))
+    assert scores == sorted((item["url"], item["score"]) for item in scrapy.crawl(**call).items)
