@@ -10,6 +10,7 @@ import os
 import subprocess
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import accumulate
 from pathlib import Path
 from random import Random
@@ -85,7 +86,14 @@ def main() -> None:
     with TemporaryDirectory() as scratch:
         folder = options.job or Path(scratch, "job")
         if not folder.exists():
-            generate(folder, options.pages)
+            # A command's peak memory includes its parent's, so this process must stay small.
+            with ProcessPoolExecutor(1) as apart:
+                apart.submit(generate, folder, options.pages).result()
+        for name in ("pages.jsonl", "pages.xlsx"):
+            print(f"export {name}:", time_command("export", folder, "-O", Path(scratch, name)))
+        report = Path(scratch, "report.html")
+        print("report:", time_command("report", folder, "-o", report))
+        print(f"report size: {report.stat().st_size / 1000:.0f} kB")
         print(f"{'query':24} {'pages':>8} {'ms':>6}   (median of {REPEATS})")
         for text in QUERIES:
             seconds = median(time_query(folder, text) for _ in range(REPEATS))
@@ -93,11 +101,6 @@ def main() -> None:
                 job = KeptJob(store)
                 [match] = job.matches(job.read_query(text))
                 print(f"{text:24} {len(store.index.search(match)):8,} {seconds * 1000:6.0f}")
-        for name in ("pages.jsonl", "pages.xlsx"):
-            print(f"export {name}:", time_command("export", folder, "-O", Path(scratch, name)))
-        report = Path(scratch, "report.html")
-        print("report:", time_command("report", folder, "-o", report))
-        print(f"report size: {report.stat().st_size / 1000:.0f} kB")
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Where a feed goes, and what may be done to a file of each format."""
 
+import codecs
 from pathlib import Path
 from typing import IO, Any, cast
 
@@ -38,6 +39,13 @@ def true_format(uri: str, format_by_suffix: str) -> str:
     if not uri.endswith(".warc.gz"):
         raise WrongCall(f"{uri}: only .warc.gz is written compressed; leave out the .gz")
     return "warc"
+
+
+def check_encoding(name: str | None) -> None:
+    try:
+        codecs.lookup(name or "utf-8")
+    except LookupError:
+        raise WrongCall(f"the feed's encoding {name!r} is unknown; try utf-8") from None
 
 
 def holds_something(path: Path) -> bool:

@@ -17,7 +17,7 @@ from w3lib.url import file_uri_to_path
 from focused.errors import WrongCall, did_you_mean
 from focused.exporters.base import notices_of
 from focused.exporters.folder import Folder
-from focused.exporters.storage import APPENDABLE, holds_something, true_format
+from focused.exporters.storage import APPENDABLE, check_encoding, holds_something, true_format
 from focused.results.files import replacing, writing
 
 
@@ -31,6 +31,7 @@ class Target:
     @classmethod
     def of(cls, option: str, overwrite: bool, settings: Settings) -> Self:
         """Read `FILE`, `FILE:FORMAT` or `-:FORMAT`."""
+        check_encoding(settings["FEED_EXPORT_ENCODING"])
         exporters = settings.getwithbase("FEED_EXPORTERS")
         formats = sorted(str(name) for name in exporters if exporters[name] and name != "gz")
         name, colon, kind = option.rpartition(":")

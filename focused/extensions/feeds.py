@@ -18,6 +18,7 @@ from focused.exporters.storage import (
     APPENDABLE,
     WITH_BODIES,
     LocalStorage,
+    check_encoding,
     holds_something,
     true_format,
 )
@@ -45,6 +46,7 @@ class JobFeeds(FeedExporter):
             )
             raise NotConfigured
         for uri, feed in self.feeds.items():
+            check_encoding(feed["encoding"])
             feed["format"] = true_format(uri, feed["format"])
             self._run.keeps_bodies |= feed["format"] in WITH_BODIES
         for scheme, storage in self.storages.items():

@@ -98,6 +98,7 @@ def test_the_command_writes_every_format(scrapy, job_folder):
         ("-O a.csv --top 0", 2, "--top '0'"),
         ("-O a.csv -a qurey=x", 2, "did you mean 'query'"),
         ("-O a.csv -a max_pages=3", 2, "an argument of crawl"),
+        ("-O a.csv -s FEED_EXPORT_ENCODING=utf-9", 2, "'utf-9' is unknown"),
         ("-O a.warc", 2, "FOCUSED_KEEP_BODIES"),
         ("-o mine.json", 2, "use -O"),
         ("-O mine.json/a.csv", 1, "cannot write mine.json/a.csv"),
