@@ -13,7 +13,7 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 _SWITCHES = (
     # Playwright's routes miss WebSockets, prefetching, WebRTC and the browser's own errands.
     # These have no way out: no name or address resolves, not even that of their only proxy.
-    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--host-resolver-rules=MAP * ^NOTFOUND",
     "--proxy-server=http://nowhere.invalid",
     "--proxy-bypass-list=<-loopback>",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

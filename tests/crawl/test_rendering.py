@@ -52,7 +52,7 @@ def test_scripts_build_the_pages_that_need_it_at_the_hosts_pace(render, a):
         '<link rel="stylesheet" href="/s.css"><style>@font-face{font-family:f;src:url(/f)}'
         '*{font-family:f}</style><script src="/old.js"></script>'
     )
-    a["/"] = a["/two"] = Reply(shell("", app), headers={"ETag": '"1"'})
+    a["/"] = a["/two"] = shell("", app)
     a["/old.js"] = redirect("/app.js")
     a["/app.js"] = Reply(
         "fetch('/data' + location.pathname, {method: 'POST', body: '?'})"
@@ -115,8 +115,9 @@ def test_the_browser_has_no_way_to_a_private_address(render, a, b):
             f'<link rel="{rel}" href="http://{inner}">' for rel in ("preconnect", "prefetch")
         )
         b["/"] = shell(script, hints)
-        done = render(seeds=b.url())
-        assert done.pages["/"]["text"] == prose(1)
+        done = render(examples=b.url())  # an example is rendered too, and not again as a seed
+        assert (done.pages["/"]["text"], done.pages["/"]["score"]) == (prose(1), 1)
+        assert "Rendered 1 page " in done.log
         assert (a.hits, b.fetched) == ([], ["/", "/way"])
         assert "to 127.0.0.1 failed: private address" in done.log
         tcp.setblocking(False)
@@ -147,24 +148,16 @@ def test_an_endless_page_gives_what_it_has(render, a):
     a["/loop"] = shell("for (;;);", '<p>plain heron</p><a href="/next">on</a>')
     a["/hang"] = filled(1, reading("/never"))
     a["/poll"] = filled(2, f"setInterval(() => {{ {reading('/tick')} }}, 50)")
-    a["/never"], a["/tick"], a["/next"] = Reply(wait=60), data(""), filled(3)
+    a["/never"], a["/tick"], a["/next"] = Reply(wait=60), data(""), page(prose(3))
     done = render(
         seeds=",".join(map(a.url, ["/loop", "/hang", "/poll"])),
-        FOCUSED_RENDER_TIMEOUT=3,
+        FOCUSED_RENDER_TIMEOUT=2,
         CONCURRENT_REQUESTS_PER_DOMAIN=4,
     )
     texts = [done.pages[path]["text"] for path in ("/loop", "/hang", "/poll", "/next")]
     assert texts == ["plain heron\non", prose(1), prose(2), prose(3)]
     assert a.fetched.count("/tick") == 1
     assert "1 page read without scripts: longer than FOCUSED_RENDER_TIMEOUT" in done.log
-
-
-def test_an_example_is_rendered_once(render, a):
-    a["/"] = filled(1, reading("/data"))
-    a["/data"] = data("heron")
-    done = render(examples=a.url())
-    assert (done.pages["/"]["score"], a.fetched) == (1, ["/", "/data"])
-    assert "Rendered 1 page " in done.log
 
 
 def test_the_browser_starts_only_when_needed_and_may_fail_to(scrapy, render, a):
