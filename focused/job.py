@@ -6,15 +6,15 @@ from collections.abc import Iterable, Mapping
 from focused.arguments import TOPIC_ARGUMENTS, Options
 from focused.errors import WrongCall
 from focused.frontier.frontier import Frontier
-from focused.frontier.limits import Budget
+from focused.frontier.limits import Budget, Limits
 from focused.frontier.local import LocalQueue
-from focused.frontier.queue import MannersOf, Restraint
+from focused.frontier.queue import MannersOf, Queue, Restraint
 from focused.frontier.scope import Scope, is_within
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.pages import Document
 from focused.pages.urls import host_of
 from focused.scorers import Topic
-from focused.store import open_store
+from focused.store import LEASE_SECONDS, open_store
 from focused.store.record import timestamp
 from focused.strategies import strategy_class
 
@@ -27,9 +27,12 @@ class Job:
     frontier: Frontier
     run_number: int
 
-    def __init__(self, given: Mapping[str, str], location: str | None) -> None:
+    def __init__(
+        self, given: Mapping[str, str], location: str | None, lease: float = LEASE_SECONDS
+    ) -> None:
         Options.of(given)  # a wrong call should leave no folder behind
-        self.store = open_store(location, write=True)
+        only_joins = not {"query", "examples"} & {*given}
+        self.store = open_store(location, write=True, must_exist=only_joins, lease=lease)
         try:
             self._read_call(given)
         except BaseException:
@@ -38,6 +41,7 @@ class Job:
 
     def _read_call(self, given: Mapping[str, str]) -> None:
         remembered: dict[str, str] = self.store.fact("arguments") or {}
+        self._remembered = remembered
         self.is_resumed = bool(remembered)
         self.arguments = {**remembered, **given}
         self.options = Options.of(self.arguments)
@@ -105,23 +109,39 @@ class Job:
         """Note the call in the store, and open the frontier."""
         store, revisit = self.store, self.options.revisit
         strategy = self._strategy_class(self.topic)
-        with store.database.atomic():
-            if not self.is_resumed:
-                store.set_fact("topic", self.topic.snapshot())
-            # A revisit is something that one run does, not a trait of the job.
-            store.set_fact("arguments", {k: v for k, v in self.arguments.items() if k != "revisit"})
-            store.set_fact("seeds", self.seeds)
-            store.set_fact("named_urls", self.named_urls)
+        self._note_call()
         self.run_number = store.begin_run(
             None if revisit is None else timestamp(time.time() - revisit)
         )
         store.database.commit()
 
         budget = Budget(self.options.limits, store.counts, counts_afresh=revisit is not None)
-        queue = LocalQueue(
-            store, budget, manners_of, Restraint(budget, is_on=strategy.gives_chances)
-        )
+        queue = self._queue(budget, manners_of, Restraint(budget, is_on=strategy.gives_chances))
         self.frontier = Frontier(store, queue, strategy, self.scope, budget, self.run_number)
+
+    def _note_call(self) -> None:
+        facts: dict[str, object] = {} if self.is_resumed else {"topic": self.topic.snapshot()}
+        # A revisit is something that one run does, not a trait of the job.
+        arguments = {name: value for name, value in self.arguments.items() if name != "revisit"}
+        # A worker that only joins must not undo what another one has asked for meanwhile.
+        if arguments != self._remembered:
+            facts["arguments"] = arguments
+        for name, urls in (("seeds", self.seeds), ("named_urls", self.named_urls)):
+            facts[name] = _unique(self.store.fact(name) or [], urls)
+        self.store.set_facts(facts)
+
+    def _queue(self, budget: Budget, manners_of: MannersOf, restraint: Restraint) -> Queue:
+        if not self.store.is_shared:
+            return LocalQueue(self.store, budget, manners_of, restraint)
+        # These need psycopg, which is an extra.
+        from focused.frontier.shared import SharedQueue
+        from focused.store.postgres.store import SharedStore
+
+        assert isinstance(self.store, SharedStore)
+        return SharedQueue(self.store, budget, manners_of, restraint, self._stored_limits)
+
+    def _stored_limits(self) -> Limits:
+        return Options.of(self.store.fact("arguments")).limits
 
 
 def example_urls(arguments: Mapping[str, str]) -> list[str]:

@@ -1,6 +1,10 @@
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import settings
 
+from tests.support.needs import need
+from tests.support.postgres import Cluster, find_binaries
 from tests.support.scrapy import Scrapy
 from tests.support.web import Site
 
@@ -37,3 +41,11 @@ def a(serve):
 @pytest.fixture
 def b(serve):
     return serve("localhost")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    need(find_spec("psycopg"), "psycopg (the extra `postgres`)")
+    need(find_binaries(), "a PostgreSQL server's programs (initdb, pg_ctl)")
+    with Cluster() as cluster:
+        yield cluster

@@ -36,6 +36,9 @@ def opening(job: Job) -> Iterator[str]:
     yield f"Scope: {'; '.join(bounds)}. Crawling {start}by the strategy {job.options.strategy}."
     if not job.store.name:
         yield "This crawl is not kept. With -s JOBDIR=FOLDER it could be resumed and searched."
+    elif job.store.is_shared:
+        pages = plural(job.store.counts["pages"], "page")
+        yield f"Working on the shared job {job.store.name}, which has {pages}. Others may join."
     elif job.is_resumed:
         pages = plural(job.store.counts["pages"], "page")
         yield f"Resuming the job {job.store.name}, which has {pages}."

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
-from focused.store import Entry, State, Store
+from focused.store import Change, Entry, State, Store
 from focused.store.links import to_entry
 
 _GENERATION = 30_000
+_DONE = (State.FETCHED, State.SKIPPED, State.ALIAS)
 
 
 class EntryCache:
@@ -16,6 +17,8 @@ class EntryCache:
         # Two generations bound the memory, and cost less than keeping an order of use.
         self._recent: dict[int, Entry] = {}
         self._older: dict[int, Entry] = {}
+        self._borrowed: set[int] = set()
+        """The keys read from a shared store since the last change."""
 
     def peek(self, key: int) -> Entry | None:
         """Return an entry if it is at hand, without asking the store."""
@@ -38,6 +41,8 @@ class EntryCache:
         if missing:
             for row in self._store.links.get(missing):
                 found[row[0]] = recent[row[0]] = to_entry(row)
+            if self._store.is_shared:
+                self._borrowed.update(key for key in missing if key in found)
         return found
 
     def best(self, count: int) -> list[Entry]:
@@ -48,7 +53,8 @@ class EntryCache:
 
     def adopt(self, taken: Entry) -> Entry:
         """Return the one object for an entry that was just taken from the store."""
-        entry = self.peek(taken.key) or taken
+        self._borrowed.discard(taken.key)
+        entry = taken if self._store.is_shared else self.peek(taken.key) or taken
         for name in ("url", "host", "offset", "retries", "redirects", "revisit", "request"):
             setattr(entry, name, getattr(taken, name))
         entry.state, entry.reason = State.TAKEN, ""
@@ -59,15 +65,21 @@ class EntryCache:
         self._recent.pop(key, None)
         self._older.pop(key, None)
 
-    def trim(self, changed: Iterable[Entry]) -> None:
+    def trim(self, change: Change) -> None:
         """Bound the cache after a change is stored."""
         if self._store.is_shared:
-            # Other workers add their evidence too, so it is read afresh before the next change.
-            for entry in changed:
-                if entry.is_open:
-                    self.forget(entry.key)
+            self._forget_unfinished(change)
         if len(self._recent) > _GENERATION:
             self._older, self._recent = self._recent, {}
+
+    def _forget_unfinished(self, change: Change) -> None:
+        """Other workers rank and fetch entries too, so only what is done may be remembered."""
+        keys, self._borrowed = self._borrowed, set()
+        keys.update(entry.key for entry in change.added)
+        keys.update([change.turn.entry.key] if change.turn else [])
+        for key in keys:
+            if (entry := self.peek(key)) and entry.state not in _DONE:
+                self.forget(key)
 
     def _waiting(self, keys: list[int]) -> list[Entry]:
         found = self.get(keys)

@@ -220,5 +220,5 @@ class Frontier:
 
     def _apply(self, change: Change) -> bool:
         is_stored = self.queue.apply(change)
-        self.entries.trim([*change.added, *change.reranked])
+        self.entries.trim(change)
         return is_stored

@@ -29,7 +29,7 @@ class Budget:
         self.limits = limits
         self.failures = 0
         self._counts = counts
-        self._uncounted = counts["pages"] if counts_afresh else 0
+        self.uncounted = counts["pages"] if counts_afresh else 0
         self._deadline = time.monotonic() + (limits.max_time or math.inf)
 
     def ceiling(self) -> float:
@@ -57,8 +57,8 @@ class Budget:
         return next(reached, None) or self.halt()
 
     def _ceilings(self) -> dict[str, float]:
-        last_relevant = max(self._counts["last_relevant"], self._uncounted)
+        last_relevant = max(self._counts["last_relevant"], self.uncounted)
         return {
-            "max_pages": self._uncounted + (self.limits.max_pages or math.inf),
+            "max_pages": self.uncounted + (self.limits.max_pages or math.inf),
             "patience": last_relevant + (self.limits.patience or math.inf),
         }

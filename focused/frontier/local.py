@@ -72,6 +72,9 @@ class LocalQueue:
         self._refresh(host)
         return entry
 
+    def holds(self, entry: Entry) -> bool:
+        return True
+
     def apply(self, change: Change) -> bool:
         self._store.apply(change)
         if turn := change.turn:

@@ -27,6 +27,9 @@ class Queue(Protocol):
     def take(self) -> Entry | None:
         """Begin a turn: return the best entry of the hosts that may be asked now, within budget."""
 
+    def holds(self, entry: Entry) -> bool:
+        """Whether an entry's turn is surely still ours. This asks no store."""
+
     def apply(self, change: Change) -> bool:
         """Store a change and end its turn. Return False if the turn had passed to someone else."""
 
@@ -54,6 +57,11 @@ class Restraint:
 
     def applies(self) -> bool:
         return self._is_on and self._budget.is_scarce()
+
+    def terms(self) -> tuple[float, int, int, float]:
+        """Return the figures with which a database can tell what `permits` would say now."""
+        least_share = self._FAR_WORSE if self.applies() and self._credit < 1 else 0.0
+        return least_share, self.PROMISING, TOP_PRIORITY, self.STALLED
 
     def permits(self, rank: int, rival: int) -> bool:
         """Whether to fetch a link now, though a host that is soon ready has one ranked `rival`."""

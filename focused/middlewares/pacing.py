@@ -14,6 +14,7 @@ from scrapy.http import Response
 from focused.engine.failures import Refused, is_certificate_error
 from focused.engine.reading import header
 from focused.engine.run import Run
+from focused.engine.ticket import open_ticket
 from focused.frontier.queue import LONGEST_WAIT
 from focused.pages.urls import host_of, origin_of, resolve
 
@@ -27,15 +28,16 @@ class PacingMiddleware:
     """The frontier gives out no request too early. This holds the rest to the same pace."""
 
     def __init__(self, crawler: Crawler) -> None:
-        self._pace = Run.of(crawler).pace
+        self._run = Run.of(crawler)
+        self._pace = self._run.pace
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_request(self, request: Request) -> None:
+    async def process_request(self, request: Request) -> Request | None:
         if (url := resolve(request.url)) is None:
-            return
+            return None
         host = host_of(url)
         if self._pace.is_down(origin_of(url)):
             raise Refused("host keeps failing", may_pass=True, was_asked=False)
@@ -43,9 +45,13 @@ class PacingMiddleware:
             if pause > max(LONGEST_WAIT, self._pace.delay(host)):
                 raise Refused(_TOLD_TO_WAIT, may_pass=True, was_asked=False)
             await asyncio.sleep(pause)
+        ticket = open_ticket(request)
+        if ticket and not self._run.job.frontier.queue.holds(ticket.entry):
+            return request  # this worker was paused, and the host may be another's by now
         self._pace.hold(host, self._pace.delay(host))
         request.meta.pop("download_latency", None)
         request.meta[_SENT] = url
+        return None
 
     def process_response(self, request: Request, response: Response) -> Response:
         if (url := request.meta.pop(_SENT, None)) is None:

@@ -1,19 +1,42 @@
 """Where a job lives: its frontier, its pages and their index."""
 
+import re
 from pathlib import Path
 
+from focused.errors import WrongCall
 from focused.store.base import Change, Store, Turn
 from focused.store.entry import Entry, State
 from focused.store.record import Record, Reply
 
 __all__ = ["Change", "Entry", "Record", "Reply", "State", "Store", "Turn", "open_store"]
 
+LEASE_SECONDS = 10.0
 
-def open_store(job: str | None, *, write: bool = False) -> Store:
-    """Open the job in a folder. With no folder, make a store that vanishes with the process.
+
+def is_postgres_url(job: str) -> bool:
+    return job.startswith(("postgresql://", "postgres://"))
+
+
+def open_store(
+    job: str | None, *, write: bool = False, must_exist: bool = False, lease: float = LEASE_SECONDS
+) -> Store:
+    """Open the job in a folder or at a PostgreSQL URL. With neither, make a temporary store.
 
     Writing makes the job if it is missing. Reading is safe while a crawl writes.
+    `must_exist` and `lease` are for a worker of a shared job.
     """
+    if job and is_postgres_url(job):
+        try:
+            from focused.store.postgres.store import open_postgres
+        except ImportError:
+            raise WrongCall(
+                "a job in PostgreSQL needs psycopg; install focused with its extra, "
+                "as in pip install '.[postgres]'"
+            ) from None
+        return open_postgres(job, write=write, must_exist=must_exist, lease=lease)
+    if job and re.match(r"[\w+]+://|.*\bpassword ?=", job):  # not repeated: it may hold a secret
+        raise WrongCall("a job is a folder, or a URL that begins with postgresql://")
+
     from focused.store.sqlite import open_sqlite
 
     return open_sqlite(Path(job).expanduser() if job else None, write)

@@ -82,11 +82,19 @@ class Store:
         return msgpack.unpackb(rows[0][0], strict_map_key=False) if rows else None
 
     def set_fact(self, name: str, value: Any) -> None:
-        self.database.run(
-            "INSERT INTO facts VALUES (?, ?) "
-            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-            [name, msgpack.packb(value, unicode_errors="replace")],
-        )
+        self.set_facts({name: value})
+
+    def set_facts(self, facts: Mapping[str, Any]) -> None:
+        """Note all of these or none."""
+        rows = [
+            (name, msgpack.packb(facts[name], unicode_errors="replace")) for name in sorted(facts)
+        ]
+        if rows:
+            self.database.run(
+                f"INSERT INTO facts VALUES {', '.join(['(?, ?)'] * len(rows))} "
+                "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+                [value for row in rows for value in row],
+            )
 
     def read_counts(self) -> Counter[str]:
         return Counter(dict(self.database.run("SELECT name, value FROM counts")))
@@ -102,45 +110,54 @@ class Store:
             )
         return self.counts["runs"]
 
-    def apply(self, change: Change) -> None:
+    def apply(self, change: Change) -> bool:
+        """Store a change, and return whether it came in time. Without other workers it does."""
         with self.database.atomic():
-            counts = Counter({_SKIPPED + why: count for why, count in change.refused_links.items()})
-            counts["waiting"] += self.links.add(change.added)
-            counts["waiting"] += sum(map(self.links.shorten, change.shortened))
-            self.links.rerank(change.reranked)
-            if change.turn:
-                self._end_turn(change, change.turn, counts)
-            self._count(counts)
+            amounts = self._write_links(change)
+            number = self.counts["pages"] + amounts["pages"]
+            if amounts["relevant"]:
+                amounts["last_relevant"] = number - self.counts["last_relevant"]
+            self._count(amounts)
             if record := change.record:
-                record.number = record.number or self.counts["pages"]
-                if change.is_same_content:
-                    self.pages.touch(record)
-                else:
-                    self.pages.put(record, change.words, change.bands)
+                record.number = record.number or number
+            self._write_page(change)
+            if turn := change.turn:
+                self.database.run(
+                    "INSERT INTO hosts (name, pages, delay, ready_at) VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (name) DO UPDATE SET pages = hosts.pages + excluded.pages, "
+                    "delay = excluded.delay, ready_at = excluded.ready_at",
+                    [turn.host, amounts["pages"], turn.delay, time.time() + turn.pause],
+                )
+        return True
 
-    def _end_turn(self, change: Change, turn: Turn, counts: Counter[str]) -> None:
-        entry, record = turn.entry, change.record
+    def _write_links(self, change: Change) -> Counter[str]:
+        """Store a change's entries, and return what the change adds to the counts."""
+        amounts = Counter({_SKIPPED + why: count for why, count in change.refused_links.items()})
+        amounts["waiting"] = self.links.add(change.added) + self.links.shorten(change.shortened)
+        self.links.rerank(change.reranked)
+        if change.turn is None:
+            return amounts
+        entry, record = change.turn.entry, change.record
         if change.redirect_key is not None:
             is_free, was_waiting = self.links.claim(
                 change.redirect_key, entry.url, entry.host, entry
             )
-            counts["waiting"] -= was_waiting
-            if not is_free:
+            amounts["waiting"] -= was_waiting
+            if not is_free and entry.state is State.WAITING:
                 entry.state = State.FETCHED if entry.revisit else State.SKIPPED
                 entry.reason, entry.revisit = "redirect to a known page", False
         self.links.settle(entry)
-        counts["waiting"] -= entry.state is not State.WAITING
-        is_new_page = record is not None and not record.checks
-        counts["pages"] += is_new_page
-        if record and is_new_page and record.relevant and not record.hidden:
-            counts["relevant"] += 1
-            counts["last_relevant"] += self.counts["pages"] + 1 - self.counts["last_relevant"]
-        self.database.run(
-            "INSERT INTO hosts (name, pages, delay, ready_at) VALUES (?, ?, ?, ?) "
-            "ON CONFLICT (name) DO UPDATE SET pages = hosts.pages + excluded.pages, "
-            "delay = excluded.delay, ready_at = excluded.ready_at",
-            [turn.host, int(is_new_page), turn.delay, time.time() + turn.pause],
-        )
+        amounts["waiting"] -= entry.state is not State.WAITING
+        if record and not record.checks:
+            amounts["pages"] = 1
+            amounts["relevant"] = int(record.relevant and not record.hidden)
+        return amounts
+
+    def _write_page(self, change: Change) -> None:
+        if change.record and change.is_same_content:
+            self.pages.touch(change.record)
+        elif change.record:
+            self.pages.put(change.record, change.words, change.bands)
 
     def _count(self, amounts: Mapping[str, int]) -> None:
         changed = {name: amount for name, amount in amounts.items() if amount}

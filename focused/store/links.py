@@ -29,6 +29,15 @@ def packed_evidence(entry: Entry) -> bytes | None:
     return None if entry.evidence is None else _packer.pack(entry.evidence)
 
 
+def new_row(entry: Entry) -> Row:
+    """Return what is stored of an entry that was just found."""
+    return (
+        *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
+        *(int(entry.state), entry.priority, entry.offset, packed_evidence(entry)),
+        *(entry.request, entry.reason or None),
+    )
+
+
 class Links:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -79,11 +88,7 @@ class Links:
                 "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
                 "evidence, request, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
                 "ON CONFLICT (key) DO NOTHING RETURNING state",
-                (
-                    *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
-                    *(int(entry.state), entry.priority, entry.offset, packed_evidence(entry)),
-                    *(entry.request, entry.reason or None),
-                ),
+                new_row(entry),
             )
             waiting += stored == [(State.WAITING,)]
         return waiting
@@ -94,16 +99,15 @@ class Links:
             [(entry.priority, packed_evidence(entry), entry.key) for entry in entries],
         )
 
-    def shorten(self, entry: Entry) -> int:
-        """Note a shorter way to an entry. Return 1 if that makes it wait again, else 0."""
-        self._database.run(
+    def shorten(self, entries: Sequence[Entry]) -> int:
+        """Note shorter ways to entries, and return how many of them that makes wait again."""
+        self._database.run_many(
             "UPDATE links SET depth = ?, parent = ?, anchor = ? WHERE key = ? AND depth > ?",
-            (entry.depth, entry.parent, entry.anchor, entry.key, entry.depth),
+            [(each.depth, each.parent, each.anchor, each.key, each.depth) for each in entries],
         )
-        if entry.state is not State.WAITING:
-            return 0
         reopen = "UPDATE links SET state = 0, reason = NULL WHERE key = ? AND state = 4 RETURNING 1"
-        return len(self._database.run(reopen, [entry.key]))
+        waiting = (entry for entry in entries if entry.state is State.WAITING)
+        return sum(len(self._database.run(reopen, [entry.key])) for entry in waiting)
 
     def settle(self, entry: Entry) -> None:
         """Store what became of a taken entry."""

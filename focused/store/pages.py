@@ -90,9 +90,11 @@ class Pages:
             f"INSERT INTO contents (page, {', '.join(_LONG)}) VALUES (?, {_marks(_LONG)})",
             [page_id, *_values(record, _LONG)],
         )
-        self._database.run_many(
-            "INSERT INTO bands (band, page) VALUES (?, ?)", [(band, page_id) for band in set(bands)]
-        )
+        if distinct := set(bands):
+            run(
+                f"INSERT INTO bands (band, page) VALUES {', '.join(['(?, ?)'] * len(distinct))}",
+                [value for band in distinct for value in (band, page_id)],
+            )
         if words:
             self._index.add(page_id, words)
 

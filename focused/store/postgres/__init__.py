@@ -1,0 +1,1 @@
+"""The store that several workers share: one schema of a PostgreSQL database."""

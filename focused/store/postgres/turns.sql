@@ -1,0 +1,201 @@
+-- How workers take turns at hosts.
+--
+-- `counts`, `hosts` and `leases` are the books, and are written under one lock. It is taken only
+-- by a transaction's last statement, so it is never held across the network, and its holder never
+-- waits for a row of `links`. A worker's leases end only while its row of `workers` is locked.
+
+CREATE FUNCTION lock_books() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock('counts'::regclass::oid::bigint);
+END $$;
+
+CREATE FUNCTION clock() RETURNS float8 LANGUAGE sql AS $$
+    SELECT date_part('epoch', clock_timestamp())
+$$;
+
+CREATE FUNCTION all_counts() RETURNS jsonb LANGUAGE plpgsql AS $$
+BEGIN
+    RETURN (SELECT coalesce(jsonb_object_agg(name, value), '{}') FROM counts);
+END $$;
+
+CREATE FUNCTION set_count(which text, amount bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO counts VALUES (which, amount) ON CONFLICT (name) DO UPDATE SET value = amount;
+END $$;
+
+-- Note the best waiting entry of each of these hosts.
+CREATE FUNCTION rank_hosts(names text[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    changed text;
+    best record;
+BEGIN
+    FOREACH changed IN ARRAY names LOOP
+        SELECT priority + bonus AS rank, id INTO best FROM links
+        WHERE state = 0 AND host = changed ORDER BY priority + bonus DESC, id LIMIT 1;
+        UPDATE hosts SET rank = best.rank, first = best.id
+        WHERE name = changed AND (rank, first) IS DISTINCT FROM (best.rank, best.id);
+    END LOOP;
+END $$;
+
+-- Lease the best entry of the hosts that may be asked now, or say how long to wait for one.
+-- The arguments from `least_share` on are those of `Restraint`.
+CREATE FUNCTION take_turn(
+    me bigint, most_pages float8, most_per_host float8, revisit_rank bigint, longest_wait float8,
+    least_share float8, promising bigint, top_rank bigint, stalled float8,
+    OUT entry links, OUT rival bigint, OUT wait float8, OUT leased bigint, OUT totals jsonb
+) LANGUAGE plpgsql AS $$
+DECLARE
+    moment float8;
+    new_in_flight bigint;
+    least_rank bigint := -9223372036854775807;
+    candidate hosts;
+BEGIN
+    PERFORM lock_books();
+    moment := clock();
+    totals := all_counts();
+    SELECT count(*), count(*) FILTER (WHERE is_new) INTO leased, new_in_flight FROM leases;
+    IF coalesce((totals -> 'pages')::bigint, 0) + new_in_flight >= most_pages THEN
+        least_rank := revisit_rank;
+    END IF;
+
+    FOR candidate IN
+        SELECT * FROM hosts
+        WHERE rank >= least_rank AND ready_at <= moment
+            AND (active = 0 OR worker = me AND active < concurrency)
+            AND (pages + active < most_per_host OR rank >= revisit_rank)
+        ORDER BY rank DESC, first
+    LOOP
+        wait := 0;  -- if this one is passed over, there is reason to ask again
+        SELECT rank INTO rival FROM hosts
+        WHERE rank > candidate.rank AND delay <= 2 * candidate.delay
+            AND CASE WHEN active > 0 THEN asked_at > moment - stalled
+                ELSE ready_at <= moment + 2 * candidate.delay END
+            AND (pages + active < most_per_host OR rank >= revisit_rank)
+        ORDER BY rank DESC LIMIT 1;
+        IF least_share > 0 AND rival BETWEEN promising AND top_rank
+            AND candidate.rank < rival * least_share THEN
+            RETURN;
+        END IF;
+
+        PERFORM FROM workers WHERE id = me FOR KEY SHARE SKIP LOCKED;
+        EXIT WHEN NOT FOUND;
+        SELECT * INTO entry FROM links WHERE id = candidate.first AND +state = 0
+        FOR UPDATE SKIP LOCKED;
+        IF NOT FOUND THEN
+            PERFORM rank_hosts(ARRAY[candidate.name]);
+            CONTINUE;
+        END IF;
+
+        UPDATE links SET state = 1 WHERE id = entry.id;
+        INSERT INTO leases VALUES (entry.key, candidate.name, me, entry.revisit = 0);
+        UPDATE hosts SET active = active + 1, worker = me, asked_at = moment,
+            ready_at = moment + delay
+        WHERE name = candidate.name;
+        PERFORM rank_hosts(ARRAY[candidate.name]);
+        RETURN;
+    END LOOP;
+
+    IF wait IS NULL THEN
+        SELECT min(ready_at) - moment INTO wait FROM hosts
+        WHERE rank >= least_rank AND ready_at - moment <= greatest(longest_wait, delay)
+            AND (active = 0 OR worker = me AND active < concurrency)
+            AND (pages + active < most_per_host OR rank >= revisit_rank);
+    END IF;
+END $$;
+
+-- Enter a change in the books, end its turn if it has one, and return the counts.
+-- `manners` gives each changed host's delay and concurrency.
+CREATE FUNCTION book_change(
+    me bigint, change_number bigint, amounts jsonb, manners jsonb,
+    turn_key bigint, turn_host text, turn_delay float8, turn_pause float8
+) RETURNS jsonb LANGUAGE plpgsql AS $$
+DECLARE
+    totals jsonb;
+BEGIN
+    UPDATE workers SET changes = change_number WHERE id = me;
+    PERFORM lock_books();
+    INSERT INTO counts SELECT key, value::bigint FROM jsonb_each(amounts)
+    ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value;
+    IF amounts ? 'relevant' THEN
+        PERFORM set_count('last_relevant', value) FROM counts WHERE name = 'pages';
+    END IF;
+    totals := all_counts();
+    IF amounts ? 'pages' THEN
+        UPDATE pages SET number = (totals -> 'pages')::bigint WHERE key = turn_key;
+    END IF;
+
+    -- A seed's host may have been asked for an example just now.
+    INSERT INTO hosts (name, delay, concurrency, ready_at)
+    SELECT key, (value -> 0)::float8, (value -> 1)::integer,
+        CASE WHEN turn_key IS NULL THEN clock() + (value -> 0)::float8 ELSE 0 END
+    FROM jsonb_each(manners) ON CONFLICT DO NOTHING;
+    IF turn_key IS NOT NULL THEN
+        DELETE FROM leases WHERE key = turn_key;
+        UPDATE hosts SET active = active - 1, pages = pages + (amounts ? 'pages')::integer,
+            concurrency = (manners -> turn_host -> 1)::integer,
+            -- A worker that sent no request may not have read the host's Crawl-delay.
+            delay = CASE WHEN turn_pause > 0 OR amounts ? 'pages' THEN turn_delay
+                ELSE greatest(delay, turn_delay) END,
+            ready_at = greatest(clock() + turn_pause, CASE WHEN active > 1 THEN ready_at END)
+        WHERE name = turn_host;
+    END IF;
+    PERFORM rank_hosts(ARRAY(SELECT jsonb_object_keys(manners)));
+    RETURN totals;
+END $$;
+
+-- Bring the books up to date with the entries that a new run has reopened.
+CREATE FUNCTION book_run(is_revisit boolean) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    totals jsonb;
+BEGIN
+    PERFORM lock_books();
+    totals := '{"runs": 0, "pages": 0}' || all_counts();
+    PERFORM set_count('runs', (totals -> 'runs')::bigint + 1);
+    PERFORM set_count('revisiting', is_revisit::integer);
+    PERFORM set_count('uncounted', is_revisit::integer * (totals -> 'pages')::bigint);
+    PERFORM set_count('waiting', (SELECT count(*) FROM links WHERE state <= 1));
+    PERFORM rank_hosts(ARRAY(SELECT name FROM hosts));
+END $$;
+
+-- Let these leased entries wait again. Their hosts may just have been asked, so they rest first.
+CREATE FUNCTION free_leases(keys bigint[]) RETURNS void LANGUAGE plpgsql AS $$
+DECLARE
+    freed text;
+BEGIN
+    IF cardinality(keys) = 0 THEN
+        RETURN;
+    END IF;
+    UPDATE links SET state = 0 WHERE key = ANY(keys) AND state = 1;
+    PERFORM lock_books();
+    FOR freed IN DELETE FROM leases WHERE key = ANY(keys) RETURNING host LOOP
+        UPDATE hosts SET active = active - 1, ready_at = greatest(ready_at, clock() + delay)
+        WHERE name = freed;
+        PERFORM rank_hosts(ARRAY[freed]);
+    END LOOP;
+END $$;
+
+-- Extend a worker's leases, free those of the workers that fell silent, and return its own keys.
+CREATE FUNCTION renew(me bigint, seconds float8, held bigint[]) RETURNS bigint[]
+LANGUAGE plpgsql AS $$
+DECLARE
+    silent bigint[];
+BEGIN
+    INSERT INTO workers VALUES (me, clock() + seconds)
+    ON CONFLICT (id) DO UPDATE SET expires_at = excluded.expires_at;
+    -- After a restart of the server, all get the time to come back.
+    IF clock() > date_part('epoch', pg_postmaster_start_time()) + seconds THEN
+        silent := ARRAY(SELECT id FROM workers WHERE expires_at < clock() FOR UPDATE SKIP LOCKED);
+        DELETE FROM workers WHERE id = ANY(silent);
+    END IF;
+    -- A worker does not know of a lease if its connection broke as that was granted.
+    PERFORM free_leases(ARRAY(
+        SELECT key FROM leases WHERE worker = ANY(silent) OR worker = me AND key != ALL(held)
+    ));
+    RETURN ARRAY(SELECT key FROM leases WHERE worker = me);
+END $$;
+
+CREATE FUNCTION leave(me bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    DELETE FROM workers WHERE id = me;
+    PERFORM free_leases(ARRAY(SELECT key FROM leases WHERE worker = me));
+END $$;

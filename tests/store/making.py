@@ -1,0 +1,65 @@
+"""Short ways to put entries and pages into a store."""
+
+from focused.frontier.limits import Budget, Limits
+from focused.frontier.local import LocalQueue
+from focused.frontier.queue import Manners, Restraint
+from focused.pages.urls import key_of
+from focused.store import Change, Entry, Record, State, Turn
+
+
+def entry(name, priority=0, **fields):
+    """A waiting entry for a name like `host/path`."""
+    url = f"http://{name}"
+    fields = {"depth": 1, "state": State.WAITING, "priority": priority} | fields
+    return Entry(key_of(url), url, name.partition("/")[0], **fields)
+
+
+def name_of(taken):
+    return taken and taken.url.removeprefix("http://")
+
+
+class Worker:
+    """A store with its queue, as a run sets them up."""
+
+    def __init__(self, store, *, manners=None, revisit=None, is_restrained=False, **limits):
+        self.store = store
+        self.manners = manners or Manners(delay=0)
+        self.run = store.begin_run(revisit)
+        self.budget = Budget(Limits(**limits), store.counts, counts_afresh=bool(revisit))
+        restraint = Restraint(self.budget, is_on=is_restrained)
+        parts = (store, self.budget, lambda host: self.manners, restraint)
+        if store.is_shared:
+            from focused.frontier.shared import SharedQueue
+
+            self.queue = SharedQueue(*parts, lambda: self.budget.limits)
+        else:
+            self.queue = LocalQueue(*parts)
+        self.take = self.queue.take
+
+    def add(self, *entries):
+        self.queue.apply(Change(added=entries))
+
+    def end(self, taken, state, *, pause=0.0, **change):
+        taken.state, taken.revisit = state, False
+        return self.queue.apply(
+            Change(Turn(taken, taken.host, self.manners.delay, pause), **change)
+        )
+
+    def finish(self, taken, *added, words=None, bands=(), **fields):
+        record = Record(taken.key, taken.url, run=self.run, **fields)
+        return self.end(taken, State.FETCHED, added=added, record=record, words=words, bands=bands)
+
+    def fetch(self, name, **page):
+        """Store a page at once, and return its key."""
+        self.add(entry(name))
+        taken = self.take()
+        assert self.finish(taken, **page)
+        return taken.key
+
+    def drain(self):
+        """Fetch until nothing is given out, and return the names in order."""
+        names = []
+        while taken := self.take():
+            names.append(name_of(taken))
+            self.finish(taken, checks=int(taken.revisit))
+        return names

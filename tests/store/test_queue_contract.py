@@ -1,0 +1,152 @@
+"""What both stores promise of the frontier: its order, its hosts and its budget."""
+
+from focused.frontier.queue import Manners
+from focused.pages.urls import key_of
+from focused.store import Change, State, Turn, open_store
+from focused.store.links import to_entry
+from tests.store.making import Worker, entry, name_of
+
+
+def test_the_best_goes_first_across_hosts_and_ties_in_the_order_found(store):
+    worker = Worker(store)
+    ties = [f"{host}/{path}" for path in "zyx" for host in "cab"]
+    worker.add(entry("a/low", 1), *(entry(name, 5) for name in ties), entry("b/up", offset=9))
+    assert worker.drain() == ["b/up", *ties, "a/low"]
+
+
+def test_a_url_enters_once(store):
+    worker = Worker(store)
+    worker.add(entry("a/1"), entry("a/1"))
+    worker.finish(worker.take(), entry("a/1"), entry("a/2"))
+    assert store.counts["waiting"] == 1
+    assert worker.drain() == ["a/2"]
+
+
+def test_an_entry_comes_back_as_it_went_in(store):
+    worker = Worker(store)
+    fields = {"parent": "http://p/", "anchor": 'a "b", {c} \\ NULL ?%s', "request": b"\0\xff"}
+    fields |= {"evidence": {1: [0.5, b"x"]}, "offset": -(10**14), "depth": 7}
+    worker.add(entry("a/1", 3, **fields))
+    taken = worker.take()
+    assert {name: getattr(taken, name) for name in fields} == fields
+
+
+def test_a_waiting_link_moves_up_and_keeps_its_offset(store):
+    worker = Worker(store)
+    worker.add(entry("a/1", 5), entry("b/1", 1, offset=2), entry("b/2", 4))
+    worker.queue.apply(Change(reranked=[entry("b/1", 4, evidence="seen twice")]))
+    assert to_entry(store.links.get([entry("b/1").key])[0]).evidence == "seen twice"
+    assert store.links.best_keys(1) == [entry("a/1").key]
+    assert worker.drain() == ["b/1", "a/1", "b/2"]
+
+
+def test_samples_go_round_all_waiting_entries(store):
+    entries = [entry(f"a/{n}") for n in range(5)]
+    Worker(store).add(*entries)
+    sampled = [key for _ in range(4) for key in store.links.sample_keys(2)]
+    assert sampled == [each.key for each in entries + entries[:2]]
+
+
+def test_a_shorter_way_reopens_an_entry_that_was_too_deep(store):
+    worker = Worker(store)
+    worker.add(entry("a/1", depth=5, state=State.PUT_OFF, reason="too deep"))
+    assert (worker.take(), store.links.count_put_off()) == (None, 1)
+    worker.queue.apply(Change(shortened=[entry("a/1", depth=2, parent="http://near/")]))
+    taken = worker.take()
+    assert (taken.depth, taken.parent, store.counts["waiting"]) == (2, "http://near/", 1)
+
+
+def test_a_busy_or_resting_host_holds_up_no_other(store):
+    worker = Worker(store, manners=Manners(delay=0, concurrency=2))
+    worker.add(*(entry(f"a/{n}", 9) for n in range(3)), entry("b/0", 1), entry("b/1"))
+    first, _, third = (worker.take() for _ in range(3))
+    assert name_of(third) == "b/0"
+    worker.end(first, State.WAITING, pause=200)
+    assert [name_of(worker.take()), worker.take()] == ["b/1", None]
+    assert 0 < worker.queue.wait() <= 200
+
+
+def test_a_host_that_asks_for_a_long_rest_is_not_waited_for(store):
+    worker = Worker(store)
+    worker.add(entry("a/1"))
+    worker.end(worker.take(), State.WAITING, pause=3600)
+    assert (worker.take(), worker.queue.wait()) == (None, None)
+
+
+def test_pages_in_flight_count_against_the_budget_and_failures_give_it_back(store):
+    worker = Worker(store, max_pages=2)
+    worker.add(*(entry(f"{host}/") for host in "abcd"))
+    first, second = worker.take(), worker.take()
+    assert worker.take() is None
+    worker.end(first, State.SKIPPED)
+    worker.finish(second)
+    assert worker.drain() == ["c/"]
+    assert (worker.budget.limit_reached(), worker.queue.wait()) == ("max_pages", None)
+
+
+def test_max_pages_per_host(store):
+    worker = Worker(store, max_pages_per_host=2)
+    worker.add(*(entry(f"a/{n}", 9) for n in range(4)), entry("b/0"))
+    assert worker.drain() == ["a/0", "a/1", "b/0"]
+    assert sorted(row[:2] for row in store.hosts()) == [("a", 2), ("b", 1)]
+
+
+def test_patience_counts_from_the_last_relevant_page(store):
+    worker = Worker(store, patience=2)
+    worker.add(*(entry(f"a/{n}") for n in range(9)))
+    worker.finish(worker.take())
+    worker.finish(worker.take(), relevant=True)
+    assert worker.drain() == ["a/2", "a/3"]
+    counts = store.read_counts()
+    assert [counts[name] for name in ("pages", "relevant", "waiting")] == [4, 1, 5]
+
+
+def test_a_dull_host_waits_for_a_good_one_while_the_budget_is_scarce(store):
+    worker = Worker(store, is_restrained=True, max_pages=15)
+    worker.add(*(entry(f"good/{n}", 900) for n in range(20)), entry("dull/", 10))
+    taken, dull_after = worker.take(), 1
+    while (dull := worker.take()) is None:
+        assert worker.queue.wait() > 0
+        worker.finish(taken)
+        taken, dull_after = worker.take(), dull_after + 1
+    assert name_of(dull) == "dull/" and dull_after in (10, 11)  # its allowance is a tenth
+
+
+def test_a_redirect_takes_over_its_target_once(store):
+    worker = Worker(store)
+    worker.add(entry("a/1", 9), entry("b/1", 8), entry("c/target"))
+    for taken in (worker.take(), worker.take()):
+        host, taken.url, taken.host = taken.host, "http://c/target", "c"
+        taken.state, taken.redirects = State.WAITING, 1
+        worker.queue.apply(Change(Turn(taken, host), redirect_key=key_of(taken.url)))
+    assert worker.drain() == ["c/target"]
+    assert store.skipped() == [("redirect to a known page", 1, "http://c/target")]
+    assert store.read_counts()["waiting"] == 0
+
+
+def test_the_next_run_takes_up_what_was_in_flight_or_put_off(location):
+    with open_store(location, write=True) as store:
+        worker = Worker(store)
+        worker.add(*(entry(f"{host}/") for host in "abcd"))
+        worker.finish(worker.take())
+        worker.end(worker.take(), State.PUT_OFF)
+        worker.end(worker.take(), State.SKIPPED)
+        worker.take()
+        worker.queue.keep_alive()
+    with open_store(location, write=True) as store:
+        worker = Worker(store)
+        assert (worker.run, store.counts["waiting"]) == (2, 2)
+        assert worker.drain() == ["b/", "d/"]
+
+
+def test_revisits_go_first_and_cost_no_budget(location):
+    with open_store(location, write=True) as store:
+        worker = Worker(store)
+        worker.fetch("a/dull", fetched_at="2020")
+        worker.fetch("a/good", fetched_at="2020", relevant=True)
+        worker.fetch("a/fresh", fetched_at="2022")
+        worker.add(entry("a/new", 9), entry("a/newer"))
+        worker.queue.keep_alive()
+    with open_store(location, write=True) as store:
+        assert Worker(store, revisit="2021", max_pages=1).drain() == ["a/good", "a/dull", "a/new"]
+        assert store.read_counts()["pages"] == 4
