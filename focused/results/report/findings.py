@@ -17,7 +17,7 @@ from focused.store import Record
 
 BEST_PAGES = 300
 _BEST_HOSTS = 10
-_LEARNED_WORDS = 40
+_LEARNED_WORDS = 20
 _LONGEST_PATH = 8
 _POINTS_ON_A_CURVE = 300
 

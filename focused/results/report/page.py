@@ -125,11 +125,8 @@ def _hosts(found: Findings) -> Html:
 
 
 def _learned(found: Findings) -> Html:
-    words = (
-        tag("li.strong" if weight * 2 > found.learned[0][1] else "li", word, title=f"{weight:.3g}")
-        for word, weight in found.learned
-    )
-    note = "Words in and around links that came to promise a good page, strongest first."
+    words = (tag("li", word, title=f"{weight:.3g}") for word, weight in found.learned)
+    note = "Words that came to promise a good page, strongest first."
     if not found.learned:
         note = "No words were learned in this crawl."
     return _section("learned", "What the crawl learned", note, tag("ul.words", words))
