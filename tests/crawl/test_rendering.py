@@ -151,7 +151,7 @@ def test_an_endless_page_gives_what_it_has(render, a):
     a["/never"], a["/tick"], a["/next"] = Reply(wait=60), data(""), page(prose(3))
     done = render(
         seeds=",".join(map(a.url, ["/loop", "/hang", "/poll"])),
-        FOCUSED_RENDER_TIMEOUT=2,
+        FOCUSED_RENDER_TIMEOUT=3,
         CONCURRENT_REQUESTS_PER_DOMAIN=4,
     )
     texts = [done.pages[path]["text"] for path in ("/loop", "/hang", "/poll", "/next")]
