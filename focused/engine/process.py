@@ -1,5 +1,6 @@
 """Run a spider in this process, and raise what went wrong."""
 
+import gc
 import logging
 import sys
 from collections.abc import Mapping
@@ -27,6 +28,7 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
         process = AsyncCrawlerProcess(settings)
     except OSError as error:
         raise WrongCall(f"cannot write the log: {error}") from None
+    _collect_garbage_less_often()
     crawler = process.create_crawler(spider)
     crawl = process.crawl(crawler, **arguments)
     process.start()
@@ -39,6 +41,12 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
     if run and run.error:
         raise run.error
     return crawler
+
+
+def _collect_garbage_less_often() -> None:
+    """At Python's usual pace, the collector would go through the crawl's caches again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 10)
 
 
 def _allow_many_connections() -> None:

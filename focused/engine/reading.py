@@ -2,6 +2,9 @@
 
 import asyncio
 import re
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 from scrapy.http import Response
@@ -23,27 +26,36 @@ _UNKEPT_HEADERS = {"set-cookie", "set-cookie2", "authorization", "authentication
 _CANONICAL_HEADER = re.compile(r"""<([^<>]+)>\s*;\s*rel=["']?canonical""", re.IGNORECASE)
 
 _documents: WeakKeyDictionary[Response, Document] = WeakKeyDictionary()
+_large_pages = ThreadPoolExecutor(1)  # one at a time, since each takes much memory
+
+Result = TypeVar("Result")
 
 
 async def document_of(response: Response) -> Document:
     """Read a response. Raises `Unreadable` if it is no page."""
     if response not in _documents:
-        is_slow = len(response.body) > _LARGE_BODY or is_pdf(response.body)
-        _documents[response] = (
-            await asyncio.to_thread(_read, response) if is_slow else _read(response)
-        )
+        if is_pdf(response.body):  # its thread only waits for another process
+            _documents[response] = await asyncio.to_thread(_read, response)
+        elif len(response.body) > _LARGE_BODY:
+            _documents[response] = await _aside(_read, response)
+        else:
+            _documents[response] = _read(response)
     return _documents[response]
 
 
 async def score(response: Response, topic: Topic, *, keeps_body: bool = False) -> Fetched:
     document = await document_of(response)
     if len(document.text) * 2 > _LARGE_BODY:
-        return await asyncio.to_thread(_score, response, document, topic, keeps_body)
+        return await _aside(_score, response, document, topic, keeps_body)
     return _score(response, document, topic, keeps_body)
 
 
 def header(response: Response, name: str) -> str:
     return tidy((response.headers.get(name) or b"").decode("latin-1"))
+
+
+def _aside(function: Callable[..., Result], *args: Any) -> Awaitable[Result]:
+    return asyncio.get_running_loop().run_in_executor(_large_pages, function, *args)
 
 
 def _read(response: Response) -> Document:

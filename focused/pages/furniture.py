@@ -2,7 +2,6 @@
 
 import re
 from enum import Enum
-from functools import lru_cache
 
 
 class Part(Enum):
@@ -43,10 +42,10 @@ _FURNITURE_NAME = re.compile(
         ) (?= \s | $ )""",
     re.IGNORECASE | re.VERBOSE,
 )
+_HINT = re.compile("nav|menu|foot|bread|sidebar|cookie|skip", re.IGNORECASE)  # far quicker
 _MAX_NAMES = 300
 
 
-@lru_cache(maxsize=8192)
 def part_of(tag: str, role: str, names: str) -> Part:
     """Judge an element by its tag, its ARIA role, and its class and id."""
     if role in _BY_ROLE:
@@ -55,6 +54,6 @@ def part_of(tag: str, role: str, names: str) -> Part:
         return Part.ORDINARY
     if tag in _BY_TAG:
         return _BY_TAG[tag]
-    if tag in _NAMED_TAGS and _FURNITURE_NAME.search(names[:_MAX_NAMES]):
+    if tag in _NAMED_TAGS and _HINT.search(names) and _FURNITURE_NAME.search(names[:_MAX_NAMES]):
         return Part.NAMED_FURNITURE
     return Part.ORDINARY

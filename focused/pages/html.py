@@ -9,12 +9,13 @@ from focused.pages.document import Document, Link
 from focused.pages.furniture import Part
 from focused.pages.outline import BREAK, HEADINGS, Outline, Span
 from focused.pages.plain import MAX_LINKS, tidy
-from focused.pages.urls import encode_query, has_other_scheme, resolve
+from focused.pages.urls import encode_query, has_other_scheme, resolve, resolver
 
 ROBOT_NAMES = ("robots", "focusedbot")
 _CONTEXT = 100
 _MAX_ANCHOR = 300
 _MAX_HEADING = 1000
+_MAX_HREF = 10_000
 _SCRIPTED_TEXT = 200
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
 _MAX_REFRESH_WAIT = 10
@@ -38,6 +39,7 @@ class _Reading:
         ]
         bases = (found["href"] for tag, found in outline.head if tag == "base" and found["href"])
         self.base = resolve(next(bases, ""), url) or url
+        self.resolve = resolver(self.base)
 
     def document(self) -> Document:
         content = "".join(compress(self.outline.pieces, self.is_content))
@@ -68,7 +70,7 @@ class _Reading:
 
         def holds(starts: list[int], span: Span) -> bool:
             found = within(starts, span)
-            return found.start < found.stop
+            return bool(found.start < found.stop)
 
         def wraps_content(span: Span) -> bool:
             inside = within(self.anchor_starts, span)
@@ -136,7 +138,7 @@ class _Reading:
     def _resolve(self, href: str) -> str | None:
         if self.encoding and not href.isascii():
             href = encode_query(href, self.encoding)
-        return resolve(href, self.base)
+        return self.resolve(href)
 
     def _read_links(self, document: Document) -> None:
         links: dict[str, Link] = {}
@@ -146,7 +148,7 @@ class _Reading:
             if mark and not href and self.base == self.url:
                 continue
             if href not in resolved:
-                resolved[href] = self._resolve(href)
+                resolved[href] = self._resolve(href) if len(href) <= _MAX_HREF else None
                 if resolved[href] is None and self.base and not has_other_scheme(href):
                     document.bad_links += 1
             if (url := resolved[href]) is None or (mark and url == self.url):

@@ -1,13 +1,12 @@
 """One walk over a page's elements, which notes its text and where everything stands in it."""
 
-import re
-from collections.abc import Mapping
+from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Protocol
+from functools import lru_cache
+from typing import Any
 
-from lxml import etree
-from parsel import Selector
-
+from focused.pages import tree
 from focused.pages.furniture import Part, part_of
 
 BREAK = "\x1e"
@@ -15,9 +14,6 @@ BREAK = "\x1e"
 
 HEADINGS = ("h1", "h2", "h3", "h4")
 
-# libxml2 drops whatever follows </html>, where browsers read on.
-_END_OF_PAGE = re.compile(r"</(?:html|body)\s*>", re.IGNORECASE)
-_TREE_DEPTH = 250  # libxml2 gives up on a tree soon after this, unless built for huge ones
 _PLACE_LENGTH = 3
 
 _GROUPS = frozenset({"ul", "ol", "dl", "table", "p", "nav", "section", "menu"})
@@ -29,13 +25,12 @@ _BLOCKS = _GROUPS | {
 }
 _UNSHOWN = frozenset(
     {"script", "style", "template", "svg", "select", "textarea", "title", "iframe", "noframes"}
+    | {"rt", "rp"}  # ruby glosses would split their words
 )
+# With no attributes, only these blocks matter beyond ending a line.
+_TELLING = frozenset({*HEADINGS, "main", "article", "nav", "aside", "header", "footer", "noscript"})
 _LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-_NOTED = _UNSHOWN | set(_LINK_ATTRIBUTE) | {"img", "meta", "link", "base", "html", "rt", "rp"}
-
-
-class Attributes(Protocol):
-    def get(self, name: str, default: Any = None, /) -> Any: ...
+_NOTED = _UNSHOWN | set(_LINK_ATTRIBUTE) | {"img", "meta", "link", "base", "html"}
 
 
 @dataclass(slots=True)
@@ -56,7 +51,7 @@ class Anchor:
     label: str
     """Stands in for the text of a link that has none: its title, or its image's alt text."""
     rel: str
-    place: tuple[str, ...]
+    place: list[str]
     group: int
 
 
@@ -70,120 +65,98 @@ class Outline:
         self.title: list[str] = []
         self.head: list[tuple[str, dict[str, str]]] = []
         self.has_scripts = False
-        # For each open element: what it began, and the place, group and sink to go back to.
-        self._open: list[tuple[Span | Anchor | None, tuple[str, ...], int, list[str]] | None] = []
-        self._place: tuple[str, ...] = ()
-        self._group = self._groups = 0
-        self._sink = self.pieces
+        self._place: list[str] = []
+        self._groups = 0
 
     @classmethod
     def of(cls, html: str) -> "Outline":
-        html = _END_OF_PAGE.sub("", html).replace(BREAK, " ").replace("\0", "")
-        outline = cls()
-        # Without the type, parsel takes XHTML for XML and finds no links in it.
-        if outline._walk(Selector(text=html, type="html").root):
-            return outline
-        outline = cls()
-        parser = etree.HTMLParser(target=_Stream(outline), huge_tree=True, encoding="utf-8")  # type: ignore[call-arg,arg-type]
-        etree.fromstring(html.encode(errors="replace"), parser)
-        return outline
+        html = html.replace(BREAK, " ").replace("\0", "")
+        if (root := tree.parse(html)) is not None:
+            with suppress(RecursionError):
+                return cls()._read([root])
+        return cls()._read([tree.parse_shallow(html)])
 
-    def _walk(self, root: Any) -> bool:
-        """Read a parsed tree. Return False if it is so deep that it may have been cut short."""
-        start, end, opened = self.start, self.end, self._open
-        events = ("start", "end", "comment", "pi")
-        for event, element in etree.iterwalk(root, events):
-            if event == "start":
-                tag = element.tag
-                if tag in _BLOCKS or tag in _NOTED:
-                    start(tag, element)
-                    if len(opened) > _TREE_DEPTH:
-                        return False
-                else:
-                    opened.append(None)
-                text = element.text
-            else:
-                if event == "end":
-                    end()
-                text = element.tail
-            if text:
-                self._sink.append(text)
-        return len(root.getroottree().parser.error_log.filter_from_fatals()) == 0
+    def _read(self, roots: list[Any]) -> "Outline":
+        self._walk(roots, self.pieces, 0)
+        return self
 
-    def start(self, tag: str, attributes: Attributes) -> None:
-        before = self._place, self._group, self._sink
-        begun: Span | Anchor | None = None
-        if tag in _BLOCKS:
-            begun = self._start_block(tag, attributes)
-        elif tag in _NOTED:
-            begun = self._start_noted(tag, attributes)
-        else:
-            self._open.append(None)
-            return
-        self._open.append((begun, *before))
+    def _walk(self, elements: Any, sink: list[str], group: int) -> None:
+        """Put the text of some siblings into `sink`. Most of a page's time goes here."""
+        write, pieces, place = sink.append, self.pieces, self._place
+        for element in elements:
+            tag = element.tag
+            begun: Span | Anchor | None = None
+            if tag in _BLOCKS:
+                write(BREAK)
+                begun = self._start_block(tag, element)
+                inner_group = group
+                if tag in _GROUPS:
+                    inner_group = self._groups = self._groups + 1
+                if text := element.text:
+                    write(text)
+                if len(element):
+                    self._walk(element, sink, inner_group)
+                if begun:
+                    begun.end = len(pieces)
+                place.pop()
+                write(BREAK)
+            elif type(tag) is str:  # a comment's is not
+                inner = sink
+                if tag in _NOTED:
+                    begun = self._note(tag, element, group)
+                    if tag in _UNSHOWN:
+                        is_title = tag == "title" and sink is pieces and not self.title
+                        inner = self.title if is_title else []
+                if text := element.text:
+                    inner.append(text)
+                if len(element):
+                    self._walk(element, inner, group)
+                if begun:
+                    begun.end = len(pieces)
+            if text := element.tail:
+                write(text)
 
-    def end(self) -> None:
-        if (opened := self._open.pop()) is None:
-            return
-        begun, place, self._group, self._sink = opened
-        if begun is not None:
-            begun.end = len(self.pieces)
-        if place is not self._place:
-            self._place = place
-            self._sink.append(BREAK)
-
-    def data(self, text: str) -> None:
-        self._sink.append(text)
-
-    def _start_block(self, tag: str, attributes: Attributes) -> Span | None:
-        self._sink.append(BREAK)
-        classes = attributes.get("class", "")
-        step = f"{tag}.{classes.partition(' ')[0]}" if classes else tag
-        self._place = (*self._place[1 - _PLACE_LENGTH :], step)
-        if tag in _GROUPS:
-            self._group = self._groups = self._groups + 1
-        part = part_of(tag, attributes.get("role", ""), f"{classes} {attributes.get('id', '')}")
-        if part is Part.ORDINARY and tag not in HEADINGS:
+    def _start_block(self, tag: str, element: Any) -> Span | None:
+        names = element.keys()
+        if not names and tag not in _TELLING:
+            self._place.append(tag)
+            return None
+        get = element.get
+        step, part = _judge(
+            tag,
+            get("class") if "class" in names else "",
+            get("role") if "role" in names else "",
+            get("id") if "id" in names else "",
+        )
+        self._place.append(step)
+        if part is None:
             return None
         self.spans.append(span := Span(tag, len(self.pieces), part=part))
         return span
 
-    def _start_noted(self, tag: str, attributes: Attributes) -> Anchor | None:
-        anchor = None
+    def _note(self, tag: str, element: Any, group: int) -> Anchor | None:
+        at = len(self.pieces)
         if tag in _LINK_ATTRIBUTE:
-            if (href := attributes.get(_LINK_ATTRIBUTE[tag])) is not None:
-                at, get = len(self.pieces), attributes.get
-                label = get("title") or get("aria-label") or get("alt", "")
-                anchor = Anchor(href, at, at, label, get("rel", ""), self._place, self._group)
+            found = dict(element.items())
+            if (href := found.get(_LINK_ATTRIBUTE[tag])) is not None:
+                label = found.get("title") or found.get("aria-label") or found.get("alt", "")
+                place = self._place[-_PLACE_LENGTH:]
+                anchor = Anchor(href, at, at, label, found.get("rel", ""), place, group)
                 self.anchors.append(anchor)
+                return anchor
         elif tag == "img":
-            if self.anchors and self.anchors[-1].start == self.anchors[-1].end == len(self.pieces):
-                self.anchors[-1].label = self.anchors[-1].label or attributes.get("alt", "")
+            if self.anchors and self.anchors[-1].start == self.anchors[-1].end == at:
+                self.anchors[-1].label = self.anchors[-1].label or element.get("alt", "")
         elif tag in ("meta", "link", "base", "html"):
-            names = ("name", "content", "http-equiv", "rel", "href", "lang", "xml:lang")
-            self.head.append((tag, {name: attributes.get(name, "") for name in names}))
-        if tag == "title" and not self.title and self._sink is self.pieces:
-            self._sink = self.title
-        elif tag in _UNSHOWN or tag in ("rt", "rp"):  # ruby glosses would split their words
-            self._sink = []
-            self.has_scripts |= tag == "script"
-        return anchor
+            self.head.append((tag, defaultdict(str, element.items())))
+        elif tag == "script":
+            self.has_scripts = True
+        return None
 
 
-class _Stream:
-    """Feeds an outline straight from the parser, which then has no limit on depth."""
-
-    def __init__(self, outline: Outline) -> None:
-        self._outline = outline
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        self._outline.start(tag, dict(attributes))
-
-    def end(self, tag: str) -> None:
-        self._outline.end()
-
-    def data(self, text: str) -> None:
-        self._outline.data(text)
-
-    def close(self) -> None:
-        pass
+@lru_cache(maxsize=8192)
+def _judge(tag: str, classes: str, role: str, name: str) -> tuple[str, Part | None]:
+    """Return a block's step in a place, and its part if that or the block is worth noting."""
+    step = f"{tag}.{classes.partition(' ')[0]}" if classes else tag
+    part = part_of(tag, role, f"{classes} {name}")
+    return step, None if part is Part.ORDINARY and tag not in HEADINGS else part

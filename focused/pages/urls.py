@@ -1,7 +1,8 @@
 """URLs: resolved as a browser does it, and normalised to tell when two are the same page."""
 
 import re
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from hashlib import blake2b
 from string import ascii_letters, digits
 from urllib.parse import quote
@@ -34,6 +35,24 @@ def resolve(href: str, base: str = "") -> str | None:
         url.username = url.password = ""
     absolute: str = url.href
     return absolute.partition("#")[0] if absolute.startswith(_WEB_SCHEMES) else None
+
+
+def resolver(base: str) -> Callable[[str], str | None]:
+    """Return `resolve` for one page. Its menu's links were most likely resolved for another."""
+    if not base.startswith(_WEB_SCHEMES):
+        return partial(resolve, base=base)
+    root, folder = f"{origin_of(base)}/", base.partition("?")[0].rpartition("/")[0] + "/"
+
+    def resolve_link(href: str) -> str | None:
+        if href.startswith(("/", *_WEB_SCHEMES)):
+            return _resolve_again(href, root)
+        is_path = ":" not in href and (href[:1].isalnum() or href.startswith("."))
+        return _resolve_again(href, folder) if is_path else resolve(href, base)
+
+    return resolve_link
+
+
+_resolve_again = lru_cache(maxsize=20_000)(resolve)
 
 
 def has_other_scheme(href: str) -> bool:

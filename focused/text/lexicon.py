@@ -17,6 +17,7 @@ CAPITALS_MARK = "#"
 
 _PUNCTUATION = ".,;:!?()[]{}<>\"'*_=|/&-“”‘’"
 _PLAIN_COMPOUND = re.compile(r"(?:[a-z0-9]{2,}|[A-Z0-9]{2,})(?:[-_](?:[a-z0-9]+|[A-Z0-9]+))+")
+_SURE_BREAK = re.compile(r"->|[!\"$%()*,:;<=>?@\[\\\]^`{|}~¶]+|(?<=[a-zA-Z]{2})/")
 _APOSTROPHE = re.compile("['’ʼ]")
 _NUMBER_WITH_PARTS = re.compile(r"\d\W\d")
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
@@ -60,6 +61,8 @@ class Lexicon(dict[str, Word]):
             return self._simple(string)
         if _PLAIN_COMPOUND.fullmatch(string):  # most new words of a manual, so worth a shortcut
             return self._of_parts(string.replace("-", "_").split("_"), string)
+        if len(pieces := _SURE_BREAK.split(string)) > 1:  # the pieces may be known already
+            return _concatenate([self[piece] for piece in pieces if piece])
         words = [self._compound(string, compound) for compound in compounds(string)]
         return words[0] if len(words) == 1 else _concatenate(words)
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.pages.addresses import is_private_literal, is_public
-from focused.pages.urls import host_of, key_of, normalise, resolve
+from focused.pages.urls import host_of, key_of, normalise, resolve, resolver
 
 BASE = "http://example.org/birds/heron?x=1"
 
@@ -69,6 +69,7 @@ def test_a_host_is_its_name_alone():
 
 @given(st.text() | st.text("/.%2eE?&=#;+ a7:@[]\\"))
 def test_any_link_resolves_to_a_fixed_point_or_to_nothing(href):
+    assert resolver(BASE)(href) == resolve(href, BASE)
     if url := resolve(href, BASE):
         assert resolve(url) == url and url.isascii() and " " not in url
         assert normalise(normalise(url)) == normalise(url)

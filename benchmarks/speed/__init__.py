@@ -1,0 +1,1 @@
+"""CPU for a page, beside other crawlers."""
