@@ -62,10 +62,11 @@ class Postgres:
                 "default_transaction_isolation": "read committed",
                 # A plan that is made while the tables are tiny must stay good as they grow.
                 "enable_seqscan": "off",
+                "enable_bitmapscan": "off",
                 "plan_cache_mode": "force_generic_plan",
                 "default_toast_compression": "lz4",
             }
-        self._is_atomic = False
+        self._is_part_of_more = False
         self._failure: StoreError | None = None
         try:
             self._connect()
@@ -73,10 +74,10 @@ class Postgres:
             raise StoreError(f"cannot reach {address.name}: {_cause(error)}") from None
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
-        """Outside of a transaction, a statement must bear being sent again after an outage."""
-        if self._is_atomic:
+        """A statement that stands alone must bear being sent again after an outage."""
+        if self._is_part_of_more:
             return self._execute(sql, values)
-        return self._persist(lambda: self._execute(sql, values))
+        return self.persist(lambda: self._execute(sql, values))
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for values in rows:
@@ -94,26 +95,37 @@ class Postgres:
     @contextmanager
     def atomic(self) -> Iterator[None]:
         self._execute("BEGIN")
-        self._is_atomic = True
         try:
-            yield
+            with self._as_one():
+                yield
             if self._connection.info.transaction_status != psycopg.pq.TransactionStatus.IDLE:
                 self._execute("COMMIT")
         except BaseException:
             with suppress(psycopg.Error):
                 self._connection.rollback()
             raise
-        finally:
-            self._is_atomic = False
 
-    def transact(self, work: Callable[[], Result]) -> Result:
-        """Do the work in a transaction, and again if a deadlock or an outage cuts it short."""
-
-        def attempt() -> Result:
-            with self.atomic():
-                return work()
-
-        return self._persist(attempt)
+    def persist(self, work: Callable[[], Result]) -> Result:
+        """Do the work, and again from its start if a deadlock or an outage cuts it short."""
+        deadline = None
+        while self._failure is None:
+            try:
+                if self._connection.closed:
+                    with self._explaining():
+                        self._connect()
+                    logger.info("Reached %s again.", self._address.name)
+                with self._as_one():
+                    return work()
+            except _Interrupted as error:
+                if deadline is None:
+                    deadline = time.monotonic() + OUTAGE_SECONDS
+                    if self._write and self._connection.closed:
+                        logger.warning("%s; trying again for %g s.", error, OUTAGE_SECONDS)
+                if not self._write or time.monotonic() > deadline:
+                    self._failure = StoreError(str(error))
+                else:
+                    time.sleep(_RETRY_SECONDS)
+        raise self._failure
 
     def commit_with(self, sql: str, values: Sequence[Any]) -> list[Row]:
         """End the transaction with this statement, whose locks then never wait on this process."""
@@ -149,25 +161,13 @@ class Postgres:
             result = self._cursor.execute(_numbered(sql), values).pgresult
             return self._cursor.fetchall() if result and result.ntuples else []
 
-    def _persist(self, work: Callable[[], Result]) -> Result:
-        deadline = None
-        while self._failure is None:
-            try:
-                if self._connection.closed:
-                    with self._explaining():
-                        self._connect()
-                    logger.info("Reached %s again.", self._address.name)
-                return work()
-            except _Interrupted as error:
-                if deadline is None:
-                    deadline = time.monotonic() + OUTAGE_SECONDS
-                    if self._write and self._connection.closed:
-                        logger.warning("%s; trying again for %g s.", error, OUTAGE_SECONDS)
-                if not self._write or time.monotonic() > deadline:
-                    self._failure = StoreError(str(error))
-                else:
-                    time.sleep(_RETRY_SECONDS)
-        raise self._failure
+    @contextmanager
+    def _as_one(self) -> Iterator[None]:
+        before, self._is_part_of_more = self._is_part_of_more, True
+        try:
+            yield
+        finally:
+            self._is_part_of_more = before
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

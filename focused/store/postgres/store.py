@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from focused.store.base import Change, Store
 from focused.store.database import StoreError
@@ -15,6 +16,8 @@ from focused.store.postgres.address import Address
 from focused.store.postgres.connection import Postgres
 from focused.store.postgres.index import PostgresIndex
 from focused.store.postgres.links import PostgresLinks
+
+Result = TypeVar("Result")
 
 _LONGEST_HOST = 255  # no real name is longer, and an index entry has a limit
 
@@ -68,7 +71,7 @@ class SharedStore(Store):
 
     def begin_run(self, revisit_before: str | None = None) -> int:
         """Join the run that other workers are in, or else begin one. Return its number."""
-        self.database.transact(lambda: self._join(revisit_before))
+        self._transact(lambda: self._join(revisit_before))
         self._has_joined = True
         schema.let_others_in(self.database)
         self._note_counts(self.read_counts())
@@ -90,13 +93,7 @@ class SharedStore(Store):
     ) -> Offer:
         """Ask for a lease on the best entry. turns.sql has the rules."""
         limits = (float(most_pages), float(most_per_host), REVISIT_OFFSET, longest_wait)
-        [(rival, wait, leased, counts, *row)] = self.database.run(
-            f"SELECT rival, wait, leased, totals, {COLUMNS} "
-            "FROM take_turn(?, ?, ?, ?, ?, ?, ?, ?, ?), LATERAL (SELECT (entry).*) taken",
-            [self._worker, *limits, *restraint],
-        )
-        self._note_counts(counts)
-        return Offer(None if row[0] is None else to_entry(tuple(row)), rival or 0, wait, leased)
+        return self.database.persist(lambda: self._take([*limits, *restraint]))
 
     def apply(
         self, change: Change, manners_of: Callable[[str], tuple[float, int]] = lambda _: (0.0, 1)
@@ -106,7 +103,31 @@ class SharedStore(Store):
             entry.host = entry.host[:_LONGEST_HOST]
         manners = json.dumps({host: manners_of(host) for host in change.hosts()})
         self._changes += 1
-        return self.database.transact(lambda: self._write(change, manners))
+        return self._transact(lambda: self._write(change, manners))
+
+    def _transact(self, work: Callable[[], Result]) -> Result:
+        def attempt() -> Result:
+            with self.database.atomic():
+                result = work()
+            self._flush()
+            return result
+
+        return self.database.persist(attempt)
+
+    def _flush(self) -> None:
+        self.database.run("SELECT flush(?)", [self._worker])
+
+    def _take(self, terms: list[float]) -> Offer:
+        [(rival, wait, leased, counts, *row)] = self.database.run(
+            f"SELECT rival, wait, leased, totals, {COLUMNS} "
+            "FROM take_turn(?, ?, ?, ?, ?, ?, ?, ?, ?), LATERAL (SELECT (entry).*) taken",
+            [self._worker, *terms],
+        )
+        self._note_counts(counts)
+        if row[0] is None:
+            return Offer(None, 0, wait, leased)
+        self._flush()
+        return Offer(to_entry(tuple(row)), rival or 0, None, leased)
 
     def _join(self, revisit_before: str | None) -> None:
         run = self.database.run

@@ -7,6 +7,15 @@
 CREATE FUNCTION lock_books() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock('counts'::regclass::oid::bigint);
+    -- Nobody should wait for the lock while its holder waits for the disk. See `flush`.
+    PERFORM set_config('synchronous_commit', 'off', true);
+END $$;
+
+-- A commit that waits for the disk, and so makes all earlier ones durable. A worker calls it
+-- before it acts on what it wrote in the books.
+CREATE FUNCTION flush(me bigint) RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    UPDATE workers SET changes = changes WHERE id = me;
 END $$;
 
 CREATE FUNCTION clock() RETURNS float8 LANGUAGE sql AS $$
