@@ -41,6 +41,8 @@ class Command(ScrapyCommand):
             super().process_options(args, opts)
 
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
+        # The arrays are small, and NumPy's idle threads would spin for a third of a crawl's CPU.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
         with self.reporting_errors():
             self.execute(args, opts)
             sys.stdout.flush()

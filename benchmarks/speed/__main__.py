@@ -44,9 +44,9 @@ def main() -> None:
             cost, sizes = _run(crawler, task.site, task.query, args.pages, args.peers)
             pages = len(sizes)
             print(
-                f"| {name} | {crawler} | {pages:,} | {sum(sizes) / 1e6:.0f} | {cost.cpu_seconds:.1f} "
-                f"| {1000 * cost.cpu_seconds / pages:.1f} | {pages / cost.seconds:.0f} "
-                f"| {cost.peak_megabytes:.0f} |",
+                f"| {name} | {crawler} | {pages:,} | {sum(sizes) / 1e6:.0f} "
+                f"| {cost.cpu_seconds:.1f} | {1000 * cost.cpu_seconds / pages:.1f} "
+                f"| {pages / cost.seconds:.0f} | {cost.peak_megabytes:.0f} |",
                 flush=True,
             )
 

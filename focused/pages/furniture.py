@@ -36,7 +36,8 @@ _FURNITURE_NAME = re.compile(
     r"""(?: ^ | \s ) (?! (?:has|with|no|is|show|hide|food|restaurant)[-_] )
         (?: (?: [\w-]*[-_] | main | top | site | sub | side | left | right | page | global )?
             (?: nav | navbar | navigation | menu | menubar | footer | breadcrumbs? )
-            (?: [-_]? (?: bar | list | links | header | footer | wrapper | container | top | main ) )?
+            (?: [-_]? (?: bar | list | links | header | footer | wrapper | container
+                        | top | main ) )?
           | [\w-]* sidebar (?: [-_]? (?: left | right | wrapper | container | \d ) )?
           | cookie [-_]? (?: banner | notice | consent | bar ) | navbox | skip[-_]?links?
         ) (?= \s | $ )""",

@@ -19,7 +19,7 @@ _NOISE_PARAMETER = re.compile(
           | mc_[ce]id | _ga | _gl | _hsenc | _hsmi | mkt_tok | (?:pk|mtm)_(?:campaign|source|medium)
           | cfid | cftoken | jsessionid | phpsessid | aspsessionid\w* | oscsid | zenid
         ) (?: = | $ )
-      # These names also select content (a story, a conference session), so the value must be a token.
+      # These names also select content (a story, a talk), so the value must be a token.
       | (?: sid | sessid | session_?id ) = (?=.*[a-z]) (?=.*\d) [\w-]{16,} $""",
     re.IGNORECASE | re.VERBOSE,
 )
