@@ -21,7 +21,7 @@ from focused.errors import FocusedError
 from focused.frontier.pace import Pace
 from focused.frontier.queue import Manners
 from focused.inputs.addresses import typed_url
-from focused.store import Turn
+from focused.store import Record, Turn
 
 logger = logging.getLogger(__name__)
 
@@ -141,6 +141,13 @@ class Run:
         self.tickets.discard(ticket)
         host = ticket.host
         return Turn(ticket.entry, host, self.pace.delay(host), self.pace.pause(host))
+
+    def exported_record(self, ticket: Ticket) -> Record | None:
+        """Return the ticket's page if it belongs in the feeds."""
+        record = ticket.findings.change.record if ticket.findings else None
+        if record is None or record.hidden:
+            return None
+        return record if self.job.options.exports(record.score, record.relevant) else None
 
     def change(self, function: Callable[[], object]) -> None:
         """Submit a change to the frontier. The scheduler's next question is answered after it."""

@@ -41,6 +41,8 @@ class Ticket:
     refusal: Refused | None = None
     """Why the response, though it arrived, is no page."""
     children: dict[int, Entry] = field(default_factory=dict)
+    has_output: bool = False
+    """True once the callback's output is being collected, which then settles the ticket."""
     is_settled: bool = False
 
 

@@ -1,7 +1,7 @@
 """The outermost spider middleware. It owns the moment at which a page is done."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
 
 from itemadapter import ItemAdapter
@@ -49,6 +49,7 @@ class RecordingMiddleware:
             return
 
         items, failure = [], None
+        ticket.has_output = True
         try:
             async for output in result:
                 if not isinstance(output, Request):
@@ -60,6 +61,8 @@ class RecordingMiddleware:
                     await asyncio.sleep(0)
         except Exception as error:
             failure = error
+        if self._items_are_pages and not items and (record := self._run.exported_record(ticket)):
+            record.hidden = "dropped"  # by a middleware; a rebuilt feed must not bring it back
         if await self._finish(ticket):
             for item in items:
                 yield item
@@ -67,7 +70,7 @@ class RecordingMiddleware:
             raise failure
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
-        if ticket := open_ticket(response.request):
+        if (ticket := open_ticket(response.request)) and not ticket.has_output:
             self._run.skip(ticket, Refused(f"error ({type(exception).__name__})", may_pass=True))
 
     async def _finish(self, ticket: Ticket) -> bool:
@@ -85,9 +88,8 @@ class RecordingMiddleware:
 
     def _on_item_scraped(self, item: Any, response: Response | None) -> None:
         """Keep what a user's pipelines made of a page, since feeds are rebuilt from the store."""
-        if (record := _record_of(response)) and (
-            fields := dict(ItemAdapter(item))
-        ) != record.fields():
+        fields = dict(item if isinstance(item, Mapping) else ItemAdapter(item))
+        if (record := _record_of(response)) and fields != record.fields():
             self._run.submit(lambda: self._run.job.store.pages.amend(record.key, fields))
 
     def _on_item_dropped(self, response: Response | None) -> None:

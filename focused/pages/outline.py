@@ -87,12 +87,13 @@ class Outline:
             tag = element.tag
             begun: Span | Anchor | None = None
             if tag in _BLOCKS:
-                write(BREAK)
+                if not sink or sink[-1] is not BREAK:
+                    write(BREAK)
                 begun = self._start_block(tag, element)
                 inner_group = group
                 if tag in _GROUPS:
                     inner_group = self._groups = self._groups + 1
-                if text := element.text:
+                if (text := element.text) and not text.isspace():
                     write(text)
                 if len(element):
                     self._walk(element, sink, inner_group)
@@ -100,7 +101,10 @@ class Outline:
                     begun.end = len(pieces)
                 place.pop()
                 write(BREAK)
-            elif type(tag) is str:  # a comment's is not
+                if (text := element.tail) and not text.isspace():
+                    write(text)
+                continue
+            if type(tag) is str:  # a comment's is not
                 inner = sink
                 if tag in _NOTED:
                     begun = self._note(tag, element, group)

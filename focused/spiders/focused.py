@@ -78,9 +78,8 @@ class FocusedSpider(Spider):
         from focused.items import PageItem
 
         if (ticket := open_ticket(response.request)) and ticket.findings:
-            page, options = ticket.findings.change.record, self._run.job.options
-            if page and not page.hidden and options.exports(page.score, page.relevant):
-                yield PageItem.of(page)
+            if record := self._run.exported_record(ticket):
+                yield PageItem.of(record)
             for entry in ticket.findings.new.values():
                 yield _request(entry.url)
 

@@ -42,6 +42,7 @@ _CODES = frozenset(_CODES_BY_NAME.values()) - {"xx", "un"}
 
 _SAMPLE_LENGTH = 400
 _ENOUGH_LETTERS = 150
+_CHARACTERS_PER_THE = 250
 _LETTERS = re.compile(r"[^\W\d_]+")
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u3040-\ud7ff\uff66-\uff9f]")
 # The languages in Latin letters that a few words are tried against.
@@ -72,6 +73,8 @@ def detect_language(text: str, declared: str = "") -> str:
     declared = language_code(declared)
     expected = declared or DEFAULT_LANGUAGE
     sample = _sample(text)
+    if expected == "en" and sample.count(" the ") * _CHARACTERS_PER_THE > len(sample):
+        return expected  # which spares most of the web the detector
     shares = _language_shares(sample)
     if not shares:
         return expected

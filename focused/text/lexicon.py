@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from focused.text.spelling import MAX_TOKEN_LENGTH, lower, unaccented
-from focused.text.splitting import Compound, Span, compounds
+from focused.text.splitting import Compound, Span, compounds, has_no_hump
 
 Tokens = tuple[str, ...]
 
@@ -15,7 +15,6 @@ MAX_JOINED_PARTS = 4
 CAPITALS_MARK = "#"
 """Ends the alias of a stop word in capitals, so that `WHO` can be told from `who`."""
 
-_PUNCTUATION = ".,;:!?()[]{}<>\"'*_=|/&-“”‘’"
 _PLAIN_COMPOUND = re.compile(r"(?:[a-z0-9]{2,}|[A-Z0-9]{2,})(?:[-_](?:[a-z0-9]+|[A-Z0-9]+))+")
 _SURE_BREAK = re.compile(r"->|[!\"$%()*,:;<=>?@\[\\\]^`{|}~¶]+|(?<=[a-zA-Z]{2})/")
 _APOSTROPHE = re.compile("['’ʼ]")
@@ -39,6 +38,8 @@ class Word(NamedTuple):
 class Lexicon(dict[str, Word]):
     """The `standard` analysis. It is a dict so that `map` can look words up at the speed of C."""
 
+    _punctuation = ".,;:!?()[]{}<>\"'*_=|/&-“”‘’"
+
     def __init__(
         self, stem: Callable[[str], str], stop_words: frozenset[str], spend: Callable[[int], None]
     ) -> None:
@@ -49,7 +50,7 @@ class Lexicon(dict[str, Word]):
     def __missing__(self, string: str) -> Word:
         if len(string) > MAX_TOKEN_LENGTH:
             return self.analyse(string)
-        bare = self._without_punctuation(string)
+        bare = string.strip(self._punctuation)
         word = self.analyse(string) if bare == string else self[bare]
         self._spend(1 if bare != string else 2 + len(word.terms))
         self[string] = word
@@ -57,7 +58,7 @@ class Lexicon(dict[str, Word]):
 
     def analyse(self, string: str) -> Word:
         """Analyse a string that has no white space, without the memo."""
-        if string.isascii() and string.isalnum() and (string[1:].islower() or string.isdigit()):
+        if string.isascii() and string.isalnum() and has_no_hump(string):
             return self._simple(string)
         if _PLAIN_COMPOUND.fullmatch(string):  # most new words of a manual, so worth a shortcut
             return self._of_parts(string.replace("-", "_").split("_"), string)
@@ -83,9 +84,6 @@ class Lexicon(dict[str, Word]):
             for span, token in zip(spans, tokens, strict=True):
                 yield span, Word(line=token)
             yield extent, Word(aliases=whole.aliases)
-
-    def _without_punctuation(self, string: str) -> str:
-        return string.strip(_PUNCTUATION)
 
     def _simple(self, written: str) -> Word:
         spelling = lower(written)
@@ -124,6 +122,8 @@ class Lexicon(dict[str, Word]):
 class ClassicLexicon(Lexicon):
     """The `classic` analysis: lower case, and nothing of a word that has a non-letter."""
 
+    _punctuation = ""
+
     def analyse(self, string: str) -> Word:
         composed = unicodedata.normalize("NFC", string)
         if not composed.isalpha():
@@ -135,9 +135,6 @@ class ClassicLexicon(Lexicon):
     def places(self, string: str) -> Iterator[tuple[Span, Word]]:
         if token := self[string].line.strip():
             yield (0, len(string)), Word(line=token)
-
-    def _without_punctuation(self, string: str) -> str:
-        return string
 
 
 def _concatenate(words: list[Word]) -> Word:

@@ -51,7 +51,7 @@ def compounds(string: str) -> Iterator[Compound]:
         if match.lastgroup == "unspaced":
             characters = _ONE_CHARACTER.finditer(string, start, end)
             yield Compound([character.span() for character in characters], unspaced=True)
-        elif match.lastgroup == "single" or (match[0].isalnum() and _has_no_hump(match[0])):
+        elif match.lastgroup == "single" or (match[0].isalnum() and has_no_hump(match[0])):
             yield Compound([(start, end)])
         else:
             if end - start > 2 and string[end - 2 : end] in _POSSESSIVES:
@@ -70,7 +70,8 @@ def characters(string: str) -> list[str]:
     return found
 
 
-def _has_no_hump(word: str) -> bool:
+def has_no_hump(word: str) -> bool:
+    """A quick test for the usual word, in which no capital begins a new part."""
     return word.isascii() and (word[1:].islower() or word.isupper() or word.isdigit())
 
 

@@ -177,3 +177,28 @@ def test_what_pipelines_did_to_pages_outlasts_a_resume(scrapy, site):
     scrapy.crawl(max_pages=3, **call)
     items = scrapy.crawl(max_pages=5, **call).items
     assert [item["words"] for item in items] == [304] * 4
+
+
+def test_a_middleware_that_drops_or_fails_disturbs_only_its_own_page(scrapy, site):
+    (scrapy.folder / "own.py").write_text(
+        "from scrapy.exceptions import IgnoreRequest\n"
+        "from scrapy.spidermiddlewares.base import BaseSpiderMiddleware\n"
+        "class Spider(BaseSpiderMiddleware):\n"
+        "    def get_processed_item(self, item, response):\n"
+        "        if response.url.endswith('/2'):\n"
+        "            raise KeyError('a bug')\n"
+        "        return None if response.url.endswith('/1') else item\n"
+        "class Downloader:\n"
+        "    def process_request(self, request):\n"
+        "        if request.url.endswith('/3'):\n"
+        "            raise IgnoreRequest\n"
+    )
+    own = {
+        "SPIDER_MIDDLEWARES": '{"own.Spider": 500}',
+        "DOWNLOADER_MIDDLEWARES": '{"own.Downloader": 1}',
+    }
+    call = crawl_words(seeds=site.url("/0"), JOBDIR="job", max_pages=6, strategy="bfs", **own)
+    assert "KeyError: 'a bug'" in scrapy(*call).log
+    done = scrapy.crawl(JOBDIR="job")
+    assert done.paths == ["/0", "/4", "/5", "/6"]
+    assert done.skipped("dropped") == 3
