@@ -175,6 +175,8 @@ class Postgres:
             yield
         except psycopg.Error as error:
             name = self._address.name
+            if error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
+                self._connection.close()  # the server's last words may come before it hangs up
             if self._connection.closed:
                 raise _Interrupted(f"lost the connection to {name} ({_cause(error)})") from None
             kind = _Interrupted if error.sqlstate in _CONFLICTS else StoreError
