@@ -30,6 +30,7 @@ class _Answer:
     robots: Robots | Refused
     expires_at: float
     failures: int = 0
+    is_uncounted: bool = False
 
 
 class RobotsMiddleware:
@@ -58,6 +59,8 @@ class RobotsMiddleware:
         if isinstance(answer.robots, Refused) and answer.failures < self._tries:
             return request  # to try again, once the host has had its rest
         if refusal := _refusal(answer.robots, url):
+            # A dead origin is one failure, however many links lead to it.
+            refusal.was_asked, answer.is_uncounted = answer.is_uncounted, False
             raise refusal
         # Asking for robots.txt used up the host's turn, and the next is waited for in the frontier.
         is_early = answer is not known and self._run.pace.pause(host_of(url)) > 0
@@ -112,7 +115,7 @@ class RobotsMiddleware:
             f"robots.txt unreachable ({cause.reason})", may_pass=True, was_asked=False
         )
         rest = _UNREACHABLE_SECONDS if failures >= self._tries else 0
-        return _Answer(refusal, time.time() + rest, failures)
+        return _Answer(refusal, time.time() + rest, failures, is_uncounted=True)
 
     async def _download(self, origin: str) -> bytes:
         request = Request(

@@ -1,6 +1,7 @@
 """Parse HTML into a tree that has lost nothing, however malformed the page is."""
 
 import re
+import time
 from collections.abc import Mapping
 from typing import Any
 from xml.etree.ElementTree import TreeBuilder
@@ -8,9 +9,20 @@ from xml.etree.ElementTree import TreeBuilder
 from lxml import etree
 from parsel import Selector
 
+from focused.pages.document import Unreadable
+
+MAX_SECONDS = 10
+
 # libxml2 drops whatever follows </html>, where browsers read on.
 _END_OF_PAGE = re.compile(r"</(?:[hH][tT][mM][lL]|[bB][oO][dD][yY])\s*>")
 _STYLING = ("span", "code", "em", "strong", "b", "i", "tt", "font", "var", "cite", "wbr")
+_ENDLESS_TAG = re.compile(
+    r"""<([a-zA-Z][^\s/<>]*+
+         (?: [\s/]*+ [^\s/<>=]++ (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s<>]*+ ) )? ){1000}+)""",
+    re.VERBOSE,
+)
+_LARGE = 200_000
+_CHUNK = 16_384
 _SHALLOW = 150
 _NEVER_EMPTIED = frozenset({"a", "script", "style", "title", "textarea"})
 
@@ -18,13 +30,15 @@ _NEVER_EMPTIED = frozenset({"a", "script", "style", "title", "textarea"})
 def parse(html: str) -> Any:
     """Return the root, or None if the page is nested so deeply that libxml2 gave up on it."""
     # Without the type, parsel takes XHTML for XML and finds no links in it.
-    root = Selector(text=_END_OF_PAGE.sub("", html), type="html").root
+    root = Selector(text=_prepared(html), type="html").root
     parser = root.getroottree().parser
     if parser.error_log.filter_from_fatals():
         return None
     parser.set_element_class_lookup()  # lxml.html's own costs a Python call for each element
     # These are half of a page's elements and say nothing, and lxml drops them faster than a walk.
-    etree.strip_tags(root, *_STYLING)
+    # But it joins the texts that they leave behind in quadratic time.
+    if len(html) < _LARGE:
+        etree.strip_tags(root, *_STYLING)
     return root
 
 
@@ -32,8 +46,20 @@ def parse_shallow(html: str) -> Any:
     """Return the root of a tree in which what is nested too deeply follows its parent instead."""
     builder: Any = _ShallowBuilder()
     parser = etree.HTMLParser(target=builder, huge_tree=True, encoding="utf-8")
-    etree.fromstring(_END_OF_PAGE.sub("", html).encode(errors="replace"), parser)
+    source, deadline = _prepared(html).encode(errors="replace"), time.thread_time() + MAX_SECONDS
+    for start in range(0, len(source), _CHUNK):
+        parser.feed(source[start : start + _CHUNK])
+        # For each stray end tag, libxml2 searches all open elements.
+        if time.thread_time() > deadline:
+            raise Unreadable("nested too deeply to read in time")
+    parser.close()
     return builder.root
+
+
+def _prepared(html: str) -> str:
+    html = _END_OF_PAGE.sub("", html)
+    # libxml2 compares each of a tag's attributes with all before it. Such a tag is read as text.
+    return _ENDLESS_TAG.sub(r" \1", html) if len(html) >= _LARGE else html
 
 
 class _ShallowBuilder:

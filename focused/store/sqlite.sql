@@ -66,6 +66,8 @@ CREATE TABLE pages (
     title_is_given INTEGER NOT NULL
 );
 
+CREATE INDEX pages_by_language ON pages (language);
+
 -- The long columns stand apart, so that a pass over all pages reads little.
 CREATE TABLE contents (
     page INTEGER PRIMARY KEY,

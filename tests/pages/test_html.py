@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.pages import read_page
+from focused.pages import Unreadable, read_page, tree
 from focused.pages.plain import MAX_LINKS
 
 
@@ -105,3 +105,11 @@ def test_any_markup_gives_tidy_text_and_web_links(html):
 def test_each_block_becomes_a_line(blocks):
     html = "".join(f"<{tag}>{word[0]}<b>{word[1:]}</b></{tag}>" for tag, word in blocks)
     assert read(html).text.splitlines() == [word for _, word in blocks]
+
+
+def test_markup_that_would_take_libxml2_for_ever(monkeypatch):
+    attributes = " ".join(f"a{number}=1" for number in range(100_000))
+    assert paths(f'<p {attributes}><a href="/after">x</a>') == ["/after"]
+    monkeypatch.setattr(tree, "MAX_SECONDS", 0)
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        read("<div>" * 100_000 + "</span>" * 100_000)
