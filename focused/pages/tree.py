@@ -18,7 +18,8 @@ _END_OF_PAGE = re.compile(r"</(?:[hH][tT][mM][lL]|[bB][oO][dD][yY])\s*>")
 _STYLING = ("span", "code", "em", "strong", "b", "i", "tt", "font", "var", "cite", "wbr")
 _ENDLESS_TAG = re.compile(
     r"""<([a-zA-Z][^\s/<>]*+
-         (?: [\s/]*+ [^\s/<>=]++ (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s<>]*+ ) )? ){1000}+)""",
+         (?: [\s/]*+ [^\s/<>=]++
+             (?: \s*+=\s*+ (?: "[^"]*+" | '[^']*+' | [^\s<>]*+ ) )? ){1000}+)""",
     re.VERBOSE,
 )
 _LARGE = 200_000
