@@ -1,48 +1,40 @@
-"""Fit the learned strategy's weights on the testweb and tuning suites, and write weights.tsv."""
+"""Fit the learned strategy's weights on the testweb and tuning suites, and print them."""
 
 import argparse
-from collections.abc import Callable, Collection, Sequence
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.optimize import minimize
 
-import focused.strategies
 from benchmarks.harvest.lessons import Choice, Lessons
-from benchmarks.testweb import Task, load_tasks
+from benchmarks.testweb import load_tasks
 from focused.strategies.table import Floats, logistic
 from focused.strategies.weights import BIAS, Signals, Weights, shipped_weights
 
-FILE = Path(focused.strategies.__file__).with_name("weights.tsv")
-
 # A signal may only count in the direction that makes sense, which keeps quirks of the sites out.
 _AGAINST = {"worst_word", "poor_parents"}
-_EITHER_WAY = {BIAS, "length", "link_share", "anchor_rarity", "parents", "list_size", "list_tried"}
+_EITHER_WAY = {BIAS, "length", "link_share", "anchor_rarity", "parents", "list_size"}
 _PAGE_PENALTY, _LINK_PENALTY = 0.004, 0.005
 
 Loss = Callable[[Floats], tuple[float, Floats]]
 """From log-odds to the loss and its gradient."""
 
 
-def training_tasks() -> list[Task]:
-    return load_tasks("testweb") + load_tasks("tuning")
-
-
-def fit(lessons: Lessons, without: Collection[str] = ()) -> Weights:
-    """Return the best weights for all signals but those named."""
+def fit(lessons: Lessons) -> Weights:
+    """Return the weights that best predict the lessons' labels."""
     weights = Weights(shipped_weights())
     for model, samples in lessons.pages.items():
-        names, values = _matrix([signals for signals, _ in samples], without)
+        names, values = _matrix([signals for signals, _ in samples])
         labels = np.concatenate([labels for _, labels in samples])
         weights[model] = _fit_chances(names, values, labels, _PAGE_PENALTY)
-    weights["seeking"], weights["gathering"] = _fit_links(lessons.choices, without)
+    weights["seeking"], weights["gathering"] = _fit_links(lessons.choices)
     return weights
 
 
-def _fit_links(choices: list[Choice], without: Collection[str]) -> list[dict[str, float]]:
+def _fit_links(choices: list[Choice]) -> list[dict[str, float]]:
     """Fit the order of the links first, and then the scale that turns it into chances."""
     choices = [choice for choice in choices if choice.worth.any()]
-    names, values = _matrix([choice.signals for choice in choices], without)
+    names, values = _matrix([choice.signals for choice in choices])
     success = np.concatenate([np.full(len(each.worth), each.success) for each in choices])
     phases = np.column_stack([1 - success, success])
     middle, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
@@ -114,23 +106,19 @@ def _minimise(names: list[str], values: Floats, loss: Loss, penalty: float) -> F
     return minimize(penalised, start, jac=True, bounds=bounds, options=options).x
 
 
-def _matrix(samples: Sequence[Signals], without: Collection[str]) -> tuple[list[str], Floats]:
-    names = [name for name in samples[0] if name not in without]
+def _matrix(samples: Sequence[Signals]) -> tuple[list[str], Floats]:
+    names = list(samples[0])
     columns = [np.concatenate([signals[name] for signals in samples]) for name in names]
     return names, np.column_stack(columns)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.harvest.fit", description=__doc__)
-    parser.add_argument("--rounds", type=int, default=2)
-    rounds = parser.parse_args().rounds
-    tasks, lessons, weights = training_tasks(), Lessons(), shipped_weights()
-    # New weights lead the crawl to new places, so each round adds what the last one's weights see.
-    for _ in range(rounds):
-        lessons.gather(tasks, weights)
-        weights = fit(lessons)
-    FILE.write_text(weights.to_text())
-    print(weights.to_text())
+    parser.add_argument("--only", default="", help="a regular expression for the tasks' names")
+    only = parser.parse_args().only
+    lessons = Lessons()
+    lessons.gather(load_tasks("testweb", only) + load_tasks("tuning", only), shipped_weights())
+    print(fit(lessons).to_text(), end="")
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harvest.documents import document_of
+from benchmarks.harvest.run import Run
 from benchmarks.harvest.walk import Walk
 from benchmarks.testweb import Task
 from focused.pages import read_page
@@ -30,7 +31,7 @@ def walk_of(task: Task, strategy: Strategy) -> Walk:
     return Walk(strategy, fetch, [ORIGIN + task.seed])
 
 
-def replay(task: Task, mode: str, make: Callable[[Topic], Strategy]) -> list[tuple[str, bool]]:
-    """Return the path of each page that is fetched, and whether it was found relevant."""
+def replay(task: Task, mode: str, make: Callable[[Topic], Strategy]) -> Run:
     pages = islice(walk_of(task, make(topic_of(task, mode))), task.budget)
-    return [(path_of(page.document.url), page.relevant) for page in pages]
+    verdicts = {path_of(page.document.url): page.relevant for page in pages}
+    return Run(task, list(verdicts), {path for path, relevant in verdicts.items() if relevant})

@@ -198,7 +198,8 @@ class Intake:
         numbers, anchors = numbers[places], [anchors[place] for place in places.tolist()]
         met = [self._wording.clauses_met(anchor, self._language) for anchor in anchors]
         np.maximum.at(links.anchor_clauses, numbers, met)
-        self._add_link_words(numbers, [self._terms(anchor) for anchor in anchors], is_own=True)
+        terms = [self._terms(anchor) for anchor in anchors]
+        self._add_link_words(numbers, terms, is_own=True, in_anchor=True)
 
     def _add_link_words(self, numbers: Ints, terms: Sequence[Sequence[str]], **kind: bool) -> None:
         if flat := self._numbers(term for each in terms for term in each):

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 
 from focused.scorers import ScoredPage, Topic
-from focused.store.entry import Entry, State
+from focused.store.entry import Entry
 from focused.strategies import evidence, signals, vocabulary
-from focused.strategies.base import TOP_PRIORITY, Entries, Strategy, Visit
+from focused.strategies.base import Entries, Strategy, Visit
 from focused.strategies.glossary import Glossary
 from focused.strategies.intake import Intake
 from focused.strategies.memory import Memory
+from focused.strategies.ratings import Ratings
 from focused.strategies.relevance import judge_pages, recent_success
-from focused.strategies.table import Floats, Ints, logistic
+from focused.strategies.table import Floats, Ints
 from focused.strategies.template import Templates
 from focused.strategies.weights import Signals, shipped_weights
 from focused.strategies.wording import Wording
@@ -22,12 +23,11 @@ from focused.strategies.wording import Wording
 _VERSION = 1
 _PAGES_BEFORE_EXPLORING = 20
 _PAGES_BEFORE_REGRESSION = 20
-# Every page is followed by a review at first, every second one after 150 pages, and so on.
-_PAGES_PER_SLOWDOWN, _LONGEST_PAUSE = 150, 16
+# At first every page is followed by a review. Later on, one page changes little.
+_EAGER_PAGES, _LONGEST_PAUSE = 200, 25
 _REVIEWS_PER_REGRESSION = 4
-_FRONT, _MOVERS, _RECALLED = 20, 20, 40
-_NOTABLE_CHANGE = 0.15
-_SURELY_NOT, _SURELY = 0.25, 0.55
+_RECALLED = 40
+_SURELY_NOT, _SURELY = 0.35, 0.55
 
 
 class Learned(Strategy):
@@ -110,7 +110,7 @@ class Learned(Strategy):
         judge_pages(memory, self.weights, memory.given if is_review else len(memory.pages) - 1)
         self._note_relevance(visit, float(memory.pages.relevance[-1]))
         if is_review:
-            return self._review(visit.entries, numbers, leads)
+            return self._review(visit.entries, leads)
         return self._rate_leads(numbers, leads)
 
     def _verdict(self, page: ScoredPage) -> float | None:
@@ -126,97 +126,46 @@ class Learned(Strategy):
         host = self.memory.links.host[self.memory.pages.link[-1]]
         terms.fetched[host] += 1
         terms.on_topic[host] += relevance
-        if self.topic.scorer_name in ("tfidf", "classifier") and page.score:
-            may_add = not self.topic.counter_examples  # they have set the scorer's threshold
-            page.relevant = (
-                relevance > _SURELY_NOT if page.relevant else may_add and relevance > _SURELY
-            )
+        if self.topic.scorer_name in ("tfidf", "classifier"):
+            # The scorer's verdict stands, unless the site shows it to be clearly wrong.
+            may_be_more = page.score > 0 and not self.topic.counter_examples
+            if relevance < _SURELY_NOT or (relevance > _SURELY and may_be_more):
+                page.relevant = relevance > _SURELY
         if relevance > _SURELY_NOT:
             self._glossary.read(page, self.memory)
 
     def _rate_leads(self, numbers: Ints, leads: Sequence[Entry]) -> list[Entry]:
         """Rate one page's links, with what was learned up to the last review."""
-        links = np.unique(numbers)
-        words, graph = self.link_signals(links, len(self.memory.pages) - 1)
-        priorities = self._priorities(links, words | graph)
-        return self._write(links, priorities, graph, self._worth_writing(links, priorities, leads))
+        ratings = self._rate(np.unique(numbers), first_page=len(self.memory.pages) - 1)
+        return ratings.write(ratings.notable(leads))
 
-    def _review(self, entries: Entries, numbers: Ints, leads: Sequence[Entry]) -> list[Entry]:
+    def _review(self, entries: Entries, leads: Sequence[Entry]) -> list[Entry]:
         """Learn from all pages in memory, and rate all links in it again."""
-        memory = self.memory
         self._reviews += 1
-        pause = min(1 + self.pages_seen // _PAGES_PER_SLOWDOWN, _LONGEST_PAUSE)
+        pause = min(1 + self.pages_seen**2 // _EAGER_PAGES**2, _LONGEST_PAUSE)
         self._next_review = self.pages_seen + pause
         # Links that are forgotten, or are another worker's, come back in turn.
-        recalled = entries.best(_RECALLED) if self._reviews % 2 else entries.sample(_RECALLED)
-        self._intake.add_entries([e for e in recalled if e.key not in memory.link_numbers])
-        vocabulary.weigh_words(memory)
+        drawn = entries.best(_RECALLED) if self._reviews % 2 else entries.sample(_RECALLED)
+        recalled = [entry for entry in drawn if entry.depth]  # seeds keep the user's order
+        self._intake.add_entries(recalled)
+        vocabulary.weigh_words(self.memory)
         is_due = self._reviews % _REVIEWS_PER_REGRESSION == 0
         if is_due and self.pages_seen >= _PAGES_BEFORE_REGRESSION:
-            vocabulary.regress_outcomes(memory)
+            vocabulary.regress_outcomes(self.memory)
+        ratings, at_hand = self._rate(np.arange(len(self.memory.links))), [*leads, *recalled]
+        return ratings.write(ratings.notable(at_hand) + ratings.misplaced(entries, at_hand, pause))
 
-        links = np.arange(len(memory.links))
-        words, graph = self.link_signals(links)
-        priorities = self._priorities(links, words | graph)
-        due = self._worth_writing(links, priorities, [*leads, *recalled])
-        keys = [memory.keys[link] for link in self._misplaced(priorities, pause).tolist()]
-        found = entries.get(keys) if keys else {}
-        at_hand = {entry.key: entry for entry in leads}
-        for key in keys:
-            if (entry := at_hand.get(key) or found.get(key)) and entry.is_open:
-                due.append(entry)
-            else:
-                memory.links.is_open[memory.link_numbers[key]] = False
-        return self._write(links, priorities, graph, list(dict.fromkeys(due)))
-
-    def _misplaced(self, priorities: Ints, pause: int) -> Ints:
-        """Return the links that are or should be at the front, and those that moved most."""
-        waiting = np.flatnonzero(self.memory.links.is_open)
-        new, stored = priorities[waiting], self.memory.links.priority[waiting]
-        front = np.sort(new)[-(_FRONT + 2 * pause) :].min(initial=TOP_PRIORITY)
-        change = np.abs(new - stored)
-        is_due = np.maximum(new, stored) >= front
-        is_due[np.argsort(-change, kind="stable")[: _MOVERS * pause]] = True
-        due = np.flatnonzero(is_due & (change > 0))
-        return waiting[due[np.argsort(-np.maximum(new, stored)[due], kind="stable")[:1000]]]
-
-    def _priorities(self, links: Ints, of_links: Signals) -> Ints:
-        return np.rint(logistic(self.log_odds(links, of_links)) * TOP_PRIORITY).astype(np.int64)
-
-    def _worth_writing(
-        self, links: Ints, priorities: Ints, entries: Sequence[Entry]
-    ) -> list[Entry]:
-        waiting = [entry for entry in entries if entry.is_open]
-        rated = priorities[self._places(links, waiting)].tolist()
-        return [
-            entry
-            for entry, priority in zip(waiting, rated, strict=True)
-            if entry.state is State.NEW
-            or abs(priority - entry.priority) > _NOTABLE_CHANGE * (entry.priority + 20)
-        ]
-
-    def _write(
-        self, links: Ints, priorities: Ints, graph: Signals, entries: list[Entry]
-    ) -> list[Entry]:
-        places = self._places(links, entries)
-        self.memory.links.priority[links[places]] = priorities[places]
-        rows = zip(entries, priorities[places].tolist(), signals.pack(graph, places), strict=True)
-        for entry, priority, packed in rows:
-            entry.priority = priority
-            evidence.keep_signals(entry, packed)
-        return entries
-
-    def _places(self, links: Ints, entries: Sequence[Entry]) -> Ints:
-        return np.searchsorted(links, [self.memory.link_numbers[entry.key] for entry in entries])
+    def _rate(self, links: Ints, first_page: int = 0) -> Ratings:
+        words, graph = self.link_signals(links, first_page)
+        return Ratings(self.memory, links, self.log_odds(links, words | graph), graph)
 
     def _forget(self) -> None:
         """Make room. A link that loses parents carries on what they said."""
         memory = self.memory
         waiting = np.flatnonzero(memory.links.is_open)
+        keys = [memory.keys[link] for link in waiting.tolist()]
         packed = signals.pack(signals.graph_signals(memory, waiting), np.arange(len(waiting)))
-        memory.carried = dict(
-            zip(map(memory.keys.__getitem__, waiting.tolist()), packed, strict=True)
-        )
+        memory.carried = dict(zip(keys, packed, strict=True))
         memory.forget()
 
 

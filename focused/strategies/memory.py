@@ -43,6 +43,7 @@ class Pages(Table):
     verdict: Floats  # the relevance, where the scorer leaves no doubt about it; else -1
     depth: Floats
     content_links: Floats
+    # What `relevance.text_signals` reads:
     length: Floats
     link_share: Floats
     score: Floats
@@ -73,14 +74,16 @@ class Links(Table):
     last_anchor: Ints  # a hash
     anchor_clauses: Floats
     heading_clauses: Floats
-    fit: Floats
+    fit: Floats  # of its own words to the topic
+    promise: Floats
 
 
 class LinkWords(Table):
     link: Ints
     term: Ints
     is_own: Flags  # in the anchor or the URL
-    is_nearby: Flags  # a row that is neither holds a trait
+    in_anchor: Flags
+    is_nearby: Flags  # a row that is neither own nor nearby holds a trait
 
 
 class Edges(Table):
@@ -90,12 +93,13 @@ class Edges(Table):
     link: Ints
     group: Ints  # the list, table or paragraph
     in_content: Flags
+    # What `signals.survey_lists` notes:
     list_size: Floats
-    list_tried: Floats
     list_record: Floats
     page_record: Floats
     page_fit: Floats
     share: Floats
+    page_promise: Floats
 
 
 class Memory:

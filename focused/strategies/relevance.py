@@ -16,8 +16,6 @@ def judge_pages(memory: Memory, weights: Weights, first: int) -> None:
     texts = text_signals(memory, first)
     by_text = [weights.weigh(model, signals) for model, signals in texts.items()]
     pages.by_text[first:] = np.mean(by_text, axis=0)
-    if pages.verdict[-1] < 0:
-        pages.relevance[-1] = logistic(pages.by_text[-1:])[0]
     estimate = logistic(weights.weigh("page", company_signals(memory)))
     pages.relevance[first:] = np.where(pages.verdict < 0, estimate, pages.verdict)[first:]
     memory.links.is_known[pages.link[first:]] = True
@@ -27,29 +25,33 @@ def judge_pages(memory: Memory, weights: Weights, first: int) -> None:
 def text_signals(memory: Memory, first: int) -> dict[str, Signals]:
     """Return the signals of the pages from `first` on, for each way the topic was stated in."""
     pages, words, terms = memory.pages, memory.page_words, memory.terms
-    form = {"length": pages.length[first:], "link_share": pages.link_share[first:]}
+    rows = slice(int(np.searchsorted(words.page, first)), None)
+    by_page, term = Groups(words.page[rows] - first, len(pages) - first), words.term[rows]
+    form = {
+        "length": pages.length[first:],
+        "link_share": pages.link_share[first:],
+        "opening_topic": np.sqrt(by_page.sum(words.in_opening[rows] * terms.topic[term] ** 2)),
+    }
     signals = {}
     if terms.asked.any() or not memory.examples:
         names = ("score", "clauses", "density", "title_fit", "opening_fit")
         signals["query"] = form | {name: getattr(pages, name)[first:] for name in names}
     if memory.examples:
-        rows = slice(int(np.searchsorted(words.page, first)), None)
-        by_page, term = Groups(words.page[rows] - first, len(pages) - first), words.term[rows]
-        vectors = page_vectors(memory, rows)
-        likeness = by_page.sum(vectors * terms.examples[term])
+        likeness = by_page.sum(page_vectors(memory, rows) * terms.examples[term])
         signals["examples"] = form | {
             "likeness": np.log(likeness + 0.005),
             "as_like_as_peers": np.minimum(likeness / (_likeness_of_peers(memory) + 0.02), 1.5),
-            "shared_words": np.sqrt(by_page.sum(vectors * terms.topic[term]).clip(0)),
             "opening": by_page.sum(words.in_opening[rows] * terms.opening[term]),
         }
     return signals
 
 
 def company_signals(memory: Memory) -> Signals:
-    """Return what the link graph says about each page. Relevance spreads a step with each call."""
+    """Return what the link graph says about each page."""
     pages, edges, links = memory.pages, memory.edges, memory.links
-    count, relevance = len(pages), pages.relevance
+    count = len(pages)
+    # Neighbours count by their text alone, or a cluster of near misses would vouch for itself.
+    relevance = np.where(pages.verdict < 0, logistic(pages.by_text), pages.verdict)
     usual = relevance[memory.given :].mean()
 
     page_of_link = np.full(len(links), -1)
@@ -59,7 +61,6 @@ def company_signals(memory: Memory) -> Signals:
     to_target, from_source = Groups(target, count), Groups(source, count)
     strength = np.where(edges.in_content[inner], 1, 0.5)
     outward = strength / np.sqrt(to_target.sum()[target] + 1)
-    inward = strength / np.sqrt(pages.content_links[source] + 3)
 
     # Pages that link to the same things are alike: those of one section share its menu.
     by_link, lean = Groups(edges.link, len(links)), (relevance - usual)[edges.page]
@@ -68,7 +69,6 @@ def company_signals(memory: Memory) -> Signals:
     return {
         "text": pages.by_text,
         "links_to": from_source.mean(relevance[target] - 0.5, outward, 0.3),
-        "linked_from": to_target.mean(relevance[source] - 0.5, inward, 0.2),
         "same_links": Groups(edges.page, count).mean(their_lean, others * their_lean**2, 0.1),
         "anchors": links.fit[pages.link],
         "usual": np.full(count, usual),

@@ -3,7 +3,7 @@
 import numpy as np
 
 from focused.strategies.memory import Memory
-from focused.strategies.table import Floats, Groups, Ints
+from focused.strategies.table import Floats, Groups, Ints, logistic
 from focused.strategies.weights import Signals
 
 _FADING_WITH_DEPTH = 0.3
@@ -20,6 +20,7 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
     rarity, topic, promise = terms.link_idf[own], terms.topic[own], terms.promise[own]
     cosine = by_own.sum(rarity * topic) / (np.sqrt(by_own.sum(rarity**2)) + 1)
     links.fit[chosen] = fit = np.sqrt(cosine.clip(0))
+    links.promise[chosen] = by_own.mean(promise, rarity, 2)
     best_possible = terms.topic.max(initial=1e-9) * np.log(len(links) + 20)
 
     near, by_near = term[is_nearby], Groups(owner[is_nearby], len(chosen))
@@ -29,9 +30,8 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
         "anchor_clauses": links.anchor_clauses[chosen],
         "anchor_fit": fit,
         "anchor_key_word": by_own.max(rarity * topic) / best_possible,
-        "anchor_rarity": by_own.sum(terms.idf[own]) / (by_own.sum() + 0.01),
-        "anchor_promise": by_own.mean(promise, rarity, 2),
-        "best_word": by_own.max(promise),
+        "anchor_rarity": by_own.mean(terms.idf[own], 1.0 * words.in_anchor[rows][is_own], 0.01),
+        "anchor_promise": links.promise[chosen],
         "worst_word": by_own.max(-promise),
         "word_record": by_own.max(terms.record[own]),
         "regression": Groups(owner, len(chosen)).sum(terms.effect[term] * ~is_nearby).clip(-1, 1),
@@ -52,10 +52,10 @@ def survey_lists(memory: Memory, first_page: int) -> None:
     known, outcome = links.is_known[link], links.outcome[link]
     size, tried, on_page = in_list.sum().clip(1), in_list.sum(known), in_page.sum()
     edges.list_size[rows] = np.log1p(size)[group]
-    edges.list_tried[rows] = (tried / size)[group]
     edges.list_record[rows] = (in_list.sum(outcome) / (tried + 2))[group]
     edges.page_record[rows] = (in_page.sum(outcome) / (in_page.sum(known) + 2))[page]
     edges.page_fit[rows] = (in_page.sum(links.fit[link]) / on_page.clip(1))[page]
+    edges.page_promise[rows] = (in_page.sum(links.promise[link] + 1) / on_page.clip(1))[page]
     edges.share[rows] = (1 / (on_page + 1))[page]
 
 
@@ -63,25 +63,24 @@ def graph_signals(memory: Memory, chosen: Ints) -> Signals:
     """Return what the pages that hold the chosen links say. No value is below zero."""
     edges, pages = memory.edges, memory.pages
     rows, owner = _rows_of(edges.link, chosen, len(memory.links))
-    by_link, parent, in_content = (
-        Groups(owner, len(chosen)),
-        edges.page[rows],
-        edges.in_content[rows],
-    )
+    by_link = Groups(owner, len(chosen))
+    parent, in_content = edges.page[rows], edges.in_content[rows]
     relevance, parents = pages.relevance[parent], by_link.sum() + 0.01
     good = relevance * in_content
+    # Nearly PageRank from the seeds: what leads somewhere tends to stand close to the front page.
     prominence = (_FADING_WITH_DEPTH**pages.depth)[parent] * edges.share[rows]
     signals = {
-        "best_parent": by_link.max(good),
         "endorsement": np.log1p(by_link.sum(good / (pages.content_links[parent] + 3)) / 0.003),
         "poor_parents": np.log1p(by_link.sum(in_content - good)),
-        "good_menus": np.log1p(by_link.sum(relevance - good)),
         "parents": np.log1p(parents),
         "prominence": np.log1p(by_link.sum(prominence) / 1e-5),
         "list_record": by_link.max(edges.list_record[rows]),
         "page_record": by_link.max(edges.page_record[rows]),
         "page_fit": by_link.sum(edges.page_fit[rows]) / parents,
-        "list_tried": by_link.sum(edges.list_tried[rows]) / parents,
+        "page_promise": by_link.sum(edges.page_promise[rows]) / parents,
+        "parent_anchor": by_link.max(memory.links.fit[pages.link[parent]] * in_content),
+        "best_parent": by_link.max(logistic(pages.by_text)[parent] * in_content),
+        "in_menu": by_link.max(1.0 * ~in_content),
         "list_size": by_link.sum(edges.list_size[rows]) / parents,
     }
     if memory.carried:

@@ -7,6 +7,8 @@ from focused.strategies.table import Floats, Groups, unit
 
 _CORPUS_PAGES = 3
 """The corpus's word frequencies count as this many off-topic pages of the crawl."""
+_MAX_IDF = 6
+"""Or a part number, which no corpus knows, would outweigh the name of the subject."""
 _TITLE_SHARE = 0.3
 _RIDGE_PENALTY = 4.0
 
@@ -16,7 +18,8 @@ def weigh_topic(memory: Memory) -> None:
     terms, words = memory.terms, memory.page_words
     by_term = Groups(words.term, len(terms))
     off_topic = 1 - memory.pages.relevance
-    holders = by_term.sum(off_topic[words.page]) + _CORPUS_PAGES * np.exp(-terms.idf)
+    in_corpus = np.exp(-terms.idf.clip(max=_MAX_IDF))
+    holders = by_term.sum(off_topic[words.page]) + _CORPUS_PAGES * in_corpus
     terms.site_idf[:] = np.log((off_topic.sum() + _CORPUS_PAGES) / holders)
     terms.topic[:] = unit(terms.asked * terms.site_idf)
     if not (count := memory.examples):
@@ -26,9 +29,9 @@ def weigh_topic(memory: Memory) -> None:
     of_examples = Groups(words.term[rows], len(terms))
     terms.examples[:] = of_examples.sum(page_vectors(memory, rows)) / count
     # A word that several examples share is the topic's; one that only one has may be its own.
-    shared = np.sqrt(of_examples.sum())
+    shared = of_examples.sum()
     titles = unit(of_examples.sum(words.in_title[rows]) * terms.site_idf * shared)
-    terms.topic[:] = unit(terms.topic + unit(terms.examples * shared) + _TITLE_SHARE * titles)
+    terms.topic[:] = unit(terms.topic + unit(terms.examples**0.7 * shared) + _TITLE_SHARE * titles)
 
     openings = of_examples.sum(words.in_opening[rows]) / count
     elsewhere = (by_term.sum(off_topic[words.page] * words.in_opening) + 0.1) / (

@@ -1,4 +1,4 @@
-"""How much each signal counts. `python -m benchmarks.harvest.fit` writes weights.tsv."""
+"""How much each signal counts. docs/harvest.md tells where weights.tsv comes from."""
 
 from functools import cache
 from importlib.resources import files

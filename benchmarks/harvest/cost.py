@@ -1,0 +1,36 @@
+"""What the learned strategy costs over a long replay, parsing and scoring aside."""
+
+from collections.abc import Iterable
+from importlib import import_module
+from itertools import islice
+from statistics import mean
+from time import process_time
+
+import msgpack
+
+from benchmarks.harvest.replay import topic_of, walk_of
+from benchmarks.testweb import Task
+from focused.store.entry import Entry
+from focused.strategies import Visit
+from focused.strategies.learned import Learned
+
+_PAGES = 2000
+
+
+def cost(task: Task) -> list[float]:
+    """Return mean and longest CPU ms of a page, entries written a page, and the snapshot's MB."""
+    times: list[float] = []
+
+    class Timed(Learned):
+        def observe(self, visit: Visit) -> Iterable[Entry]:
+            start = process_time()
+            changed = super().observe(visit)
+            times.append(1000 * (process_time() - start))
+            return changed
+
+    import_module("sklearn.linear_model")  # a cost of the crawl, and of no page
+    strategy = Timed(topic_of(task, "query"))
+    walk = walk_of(task, strategy)
+    pages = sum(1 for _ in islice(walk, _PAGES))
+    size = len(msgpack.packb(strategy.snapshot()))
+    return [mean(times), max(times), walk.writes / pages, size / 1e6]

@@ -1,0 +1,189 @@
+import random
+from collections import Counter
+
+import msgpack
+import pytest
+
+from focused.frontier.alone import rate_links
+from focused.pages import Document, Link
+from focused.scorers import Topic
+from focused.strategies import memory
+from focused.strategies.learned import Learned
+from focused.strategies.shark import Shark
+from focused.strategies.template import Templates
+from tests.strategies.webs import HOME, document, entry, order, page, take, walk
+
+BIRDS = "marsh reeds plumage wading colony fledgling estuary beak roost migration"
+TAXES = "payroll invoice audit ledger deduction refund income receipt pension salary"
+
+
+def prose(words, seed):
+    return " ".join(random.Random(seed).choices(words.split(), k=30))
+
+
+def heron_page(seed, *links):
+    return page(f"The heron. {prose(BIRDS, seed)} heron", *links, title="Heron")
+
+
+def tax_page(seed, *links):
+    return page(prose(TAXES, seed), *links, title="Taxes")
+
+
+def endless(host="", size=400):
+    """Two interlinked subjects. Anchors give them away, but never by the query's word."""
+    web = {f"{host}/": heron_page(0, (f"{host}/b0", "marsh"), (f"{host}/t0", "audit"))}
+    for number in range(size):
+        rng = random.Random(number)
+        links = [(f"{host}/t{rng.randrange(size)}", rng.choice(TAXES.split())) for _ in range(4)]
+        links += [(f"{host}/b{rng.randrange(size)}", rng.choice(BIRDS.split())) for _ in range(3)]
+        web[f"{host}/b{number}"] = heron_page(number, *links)
+        web[f"{host}/t{number}"] = tax_page(number, *links)
+    return web
+
+
+def good_share(urls):
+    return sum("/b" in url for url in urls) / len(urls)
+
+
+def test_it_learns_words_that_the_query_lacks():
+    walked = walk(strategy := Learned(Topic("heron")), endless())
+    assert good_share(take(walked, 100)[20:]) > 0.75
+    assert good_share(order(Shark, endless(), count=100)[20:]) < 0.55
+    words = [word for word, _ in strategy.learned_words()]
+    assert {"plumage", "wading", "migration"} <= set(words)  # as written, not as stems
+    assert not set(words[:10]) & set(TAXES.split())
+
+
+def test_it_learns_which_folder_pays():
+    links = [(f"/{folder}/{number}", "item") for number in range(80) for folder in ("x1", "x2")]
+    web = {"/": page("", *links)} | {url: heron_page(url) for url, _ in links if "x2" in url}
+    assert Counter(url[:3] for url in order(Learned, web, count=70)[30:]) == {"/x2": 40}
+
+
+def test_it_learns_which_list_pays():
+    lists = [[f"/{number}" for number in range(start, start + 8)] for start in (0, 8)]
+    items = ("".join(f"<li><a href={url}>item</a>" for url in urls) for urls in lists)
+    web = {"/": "".join(f"<ul>{each}</ul>" for each in items)}
+    web |= {url: heron_page(url) for url in lists[1]}
+    walked = walk(Learned(Topic("heron")), web, seeds=["/", "/0", "/8"])
+    assert take(walked, 10)[3:] == lists[1][1:]
+
+
+def test_it_passes_through_the_off_topic_hub_that_a_good_page_names():
+    web = {
+        "/": page("", ("/h", "heron"), *((f"/t{number}", "notes") for number in range(30))),
+        "/h": heron_page(0, ("/hub", "index")),
+        "/hub": page("", ("/x", "payroll"), ("/b", "heron colony")),
+    }
+    assert order(Learned, web, count=4) == ["/", "/h", "/hub", "/b"]
+
+
+def test_it_prefers_the_host_with_the_better_record():
+    hosts = "http://poor.test", "http://rich.test"
+    links = [(f"{host}/{number}", "item") for number in range(30) for host in hosts]
+    web = {"/": page("", *links)} | {url: heron_page(url) for url, _ in links if "rich" in url}
+    assert sum("rich" in url for url in order(Learned, web, count=19)) >= 16
+
+
+def test_it_tries_another_host_although_the_first_still_pays():
+    other = "http://other.test/p"
+    links = [(f"/p{number}", "heron") for number in range(200)]
+    web = {"/": page("", *links, (other, "heron"))} | {url: heron_page(url) for url, _ in links}
+    assert 20 <= order(Learned, web, count=100).index(other) < 100
+
+
+MENU = "<div>Heron Press: heron books, heron prints, wading heron colony plumage and marsh</div>"
+
+
+def test_a_sites_template_does_not_pass_for_topic():
+    def on_site(html):
+        return html.replace("<body>", f"<body>{MENU}")
+
+    examples = [document(on_site(heron_page(seed))) for seed in range(3)]
+    web = {f"/t{number}": on_site(page(f"Form {number}", title="Forms")) for number in range(8)}
+    web |= {"/": on_site(page("", *((url, "form") for url in web))), "/b": on_site(heron_page(9))}
+    web["/t7"] = on_site(page("Form 7", ("/b", "form")))
+    topic = Topic(examples=examples)
+    assert topic.assess(document(web["/t5"])).relevant  # the scorer alone is fooled
+    pages = list(walk(Learned(topic), web))
+    assert [each.document.url for each in pages[3:] if each.relevant] == [f"{HOME}b"]
+    assert [each.score for each in pages] == [topic.assess(each.document).score for each in pages]
+
+
+def test_a_template_is_what_most_pages_of_one_host_repeat():
+    templates = Templates()
+    found = [templates.learn("a", f"menu\npage {n}\n{'aside' if n < 2 else ''}") for n in range(4)]
+    assert found == [set(), set(), {"menu"}, {"menu"}]
+    assert templates.learn("b", "menu") == set()
+
+
+def test_by_keyword_relevant_still_means_every_clause():
+    pages = list(walk(Learned(Topic("heron estuary")), endless(size=20)))
+    assert {each.relevant for each in pages} == {True, False}
+    assert all(each.relevant == (each.score == 1) for each in pages)
+
+
+def resumed(walked, snapshot):
+    walked.strategy = Learned(walked.strategy.topic)
+    walked.strategy.restore(msgpack.unpackb(msgpack.packb(snapshot)))
+    return walked
+
+
+def test_a_resumed_crawl_goes_on_as_if_never_stopped():
+    straight, stopped = (walk(Learned(Topic("heron")), endless()) for _ in range(2))
+    assert take(straight, 30) == take(stopped, 30)
+    learned = stopped.strategy.learned_words()
+    resumed(stopped, stopped.strategy.snapshot())
+    assert stopped.strategy.learned_words() == learned
+    assert take(stopped, 20) == take(straight, 20)
+
+
+@pytest.mark.parametrize("snapshot", [None, [1], {"learned": 99}, {"learned": 1, "memory": {}}])
+def test_without_a_usable_snapshot_the_entries_carry_the_crawl_on(snapshot):
+    web = {"/tax": tax_page(0, ("/x", "more")), "/heron": heron_page(0, ("/y", "more"))}
+    walked = walk(Learned(Topic("heron")), web, seeds=["/tax", "/heron", "/"])
+    take(walked, 2)
+    for url in ("/x", "/y"):
+        entry(walked, url).priority = 999  # so that they have to be rated again
+    assert take(resumed(walked, snapshot)) == ["/", "/y", "/x"]
+
+
+def test_memory_is_bounded_and_forgotten_links_are_still_fetched(monkeypatch):
+    for name, limit in [("MAX_PAGES", 20), ("MAX_EDGES", 120), ("MAX_LINKS", 100)]:
+        monkeypatch.setattr(memory, name, limit)
+    walked = walk(strategy := Learned(Topic("heron")), endless())
+    assert good_share(take(walked, 200)) > 0.65
+    assert len(walked.entries) > 500
+    assert len(strategy.memory.pages) <= 20
+    assert len(strategy.memory.links) <= 100
+    assert max(len(msgpack.packb(each.evidence)) for each in walked.entries.values()) < 50
+
+
+def test_an_excluded_page_promises_nothing():
+    web = {
+        "/": page("", ("/shop", "heron"), ("/wild", "heron")),
+        "/shop": page("heron heron price", ("/x", "more"), title="Heron"),
+        "/wild": page("heron heron marsh", ("/y", "more"), title="Heron"),
+    }
+    walked = walk(Learned(Topic("heron -price")), web, seeds=["/", "/shop", "/wild"])
+    take(walked, 3)
+    assert entry(walked, "/y").priority > entry(walked, "/x").priority
+
+
+def test_a_sitemaps_links_are_ranked_and_it_is_not_judged():
+    strategy = Learned(topic := Topic("heron"))
+    links = [Link(f"{HOME}{path}") for path in ("tax-forms", "birds/grey-heron", "about")]
+    sitemap = Document(f"{HOME}sitemap.xml", links=links, content_type="application/xml")
+    tax, heron, about = (priority for _, priority in rate_links(strategy, topic.assess(sitemap)))
+    assert heron > max(tax, about)
+    assert len(strategy.memory.pages) == 0
+
+
+@pytest.mark.parametrize("html", ["<p>", "<p>the of and</p>", "<a href=/>home</a><a href=/x></a>"])
+@pytest.mark.parametrize("examples", [[], ["<p>"], [heron_page(1)]])
+@pytest.mark.filterwarnings("error")
+def test_pages_without_words_get_ordinary_priorities(html, examples):
+    topic = Topic(None if examples else "heron", list(map(document, examples)))
+    walked = walk(Learned(topic), {"/": html, "/x": html})
+    assert take(walked)[0] == "/"
+    assert all(0 <= each.priority <= 999 for each in walked.entries.values())
