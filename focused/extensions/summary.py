@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from focused.job import Job
+from focused.pages import Document
 from focused.strategies import TOP_PRIORITY
 
-_BEST_PAGES = 5
+_BEST_PAGES, _CONTENDERS = 5, 200
 _SHOWN = 10
 _PROMISING = TOP_PRIORITY * 3 // 10
 _STOP_REASONS = {
@@ -63,7 +64,7 @@ def closing(job: Job, reason: str) -> list[str]:
         kinds = ("new", "changed", "unchanged", "gone")
         lines.append(f"This run: {', '.join(f'{statuses[kind]:,} {kind}' for kind in kinds)}.")
 
-    if best := store.pages.best(_BEST_PAGES):
+    if best := _best_pages(job):
         lines.append("Best pages:")
         lines += [
             f"  {score:.2f}  {title[:60] or '(no title)'}  {url}" for score, title, url in best
@@ -81,6 +82,15 @@ def failed_seeds(job: Job) -> list[str]:
     failed = job.store.links.failed_seeds()
     lines = [f"  {url}: {reason}" for url, reason in failed[: 10 * _SHOWN]]
     return lines + [f"  and {len(failed) - len(lines):,} more"] * (len(failed) > len(lines))
+
+
+def _best_pages(job: Job) -> list[tuple[float, str, str]]:
+    """Many pages satisfy a whole query. Of those, the best are those whose titles do."""
+
+    def merit(page: tuple[float, str, str]) -> tuple[float, float]:
+        return page[0], job.topic.assess(Document(title=page[1])).score
+
+    return sorted(job.store.pages.best(_CONTENDERS), key=merit, reverse=True)[:_BEST_PAGES]
 
 
 def _ending(job: Job, reason: str) -> Iterator[str]:
