@@ -6,6 +6,7 @@ BOT_NAME = "focused"
 SPIDER_MODULES = ["focused.spiders"]
 NEWSPIDER_MODULE = "focused.spiders"
 COMMANDS_MODULE = "focused.commands"
+ADDONS = {"focused.extensions.stock.StockWithoutTopic": 0}
 
 # Politeness
 USER_AGENT = "focusedbot/1.0 (a focused web crawler; obeys robots.txt)"

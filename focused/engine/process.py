@@ -11,16 +11,18 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings, default_settings
 
 from focused import settings as project_settings
+from focused.arguments import ARGUMENTS
 from focused.console import quieten_scrapy, wants_scrapys_log
 from focused.engine.run import Run
 from focused.errors import WrongCall, did_you_mean
+from focused.spiders.focused import FocusedSpider
 
 _OPEN_FILES = 10_000
 
 
 def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str, Any]) -> Crawler:
     """Return when the crawl has ended. Twisted's reactor can run only once in a process."""
-    check_settings(settings)
+    check_settings(settings, issubclass(spider, FocusedSpider))
     if not wants_scrapys_log(settings):
         quieten_scrapy()
     _allow_many_connections()
@@ -60,13 +62,15 @@ def _allow_many_connections() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
-def check_settings(settings: Settings) -> None:
+def check_settings(settings: Settings, is_focused_spider: bool) -> None:
     """Refuse a setting that is misspelt or of the wrong kind, before Scrapy trips over it."""
     own = [name for name in vars(project_settings) if name.startswith("FOCUSED_")]
+    if not is_focused_spider:  # another spider may take its arguments from settings
+        own += [f"FOCUSED_{name.upper()}" for name in ARGUMENTS]
     for name in map(str, settings):
         if (settings.getpriority(name) or 0) < 40:
             continue
-        if name.startswith("FOCUSED_") and name not in own and not settings.getdict("ADDONS"):
+        if name.startswith("FOCUSED_") and name not in own:
             raise WrongCall(f"unknown setting {name}; {did_you_mean(name, own)}")
         _check_kind(settings, name)
     level = settings["LOG_LEVEL"]

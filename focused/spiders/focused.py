@@ -38,7 +38,7 @@ class FocusedSpider(Spider):
         """The project's settings are the spider's defaults, whichever project runs it."""
         super().update_settings(settings)
         for name, value in vars(project_settings).items():
-            if name.isupper() and name not in _COMPONENT_LISTS:
+            if name.isupper() and name not in (*_COMPONENT_LISTS, "ADDONS"):
                 settings.set(name, value, priority="addon")
 
     @classmethod

@@ -132,3 +132,12 @@ def test_a_terminal_gets_a_live_line_and_no_escape_from_a_page(a):
     assert "\r\x1b[K1 page, 100% relevant, 1 in the frontier" in text
     assert "Best pages" in text and "INFO" not in text
     assert not {"\x1b", "\x07", "\x9b", "\u202e"} & set(text.replace("\x1b[K", ""))
+
+
+def test_scrapys_own_commands_need_no_topic(scrapy, a):
+    a["/"] = page("start", title="Herons")
+    quick = ["-s", "DOWNLOAD_DELAY=0"]
+    assert "<title>Herons" in scrapy("fetch", a.url(), *quick).out
+    assert (
+        "Herons" in scrapy("shell", a.url(), "-c", "response.css('title::text').get()", *quick).out
+    )
