@@ -18,6 +18,7 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
 
     own, by_own = term[is_own], Groups(owner[is_own], len(chosen))
     rarity, topic, promise = terms.link_idf[own], terms.topic[own], terms.promise[own]
+    in_anchor = words.in_anchor[rows][is_own].astype(float)
     cosine = by_own.sum(rarity * topic) / (np.sqrt(by_own.sum(rarity**2)) + 1)
     links.fit[chosen] = fit = np.sqrt(cosine.clip(0))
     links.promise[chosen] = by_own.mean(promise, rarity, 2)
@@ -30,7 +31,7 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
         "anchor_clauses": links.anchor_clauses[chosen],
         "anchor_fit": fit,
         "anchor_key_word": by_own.max(rarity * topic) / best_possible,
-        "anchor_rarity": by_own.mean(terms.idf[own], 1.0 * words.in_anchor[rows][is_own], 0.01),
+        "anchor_rarity": by_own.mean(terms.idf[own], in_anchor, 0.01),
         "anchor_promise": links.promise[chosen],
         "worst_word": by_own.max(-promise),
         "word_record": by_own.max(terms.record[own]),
@@ -80,7 +81,7 @@ def graph_signals(memory: Memory, chosen: Ints) -> Signals:
         "page_promise": by_link.sum(edges.page_promise[rows]) / parents,
         "parent_anchor": by_link.max(memory.links.fit[pages.link[parent]] * in_content),
         "best_parent": by_link.max(logistic(pages.by_text)[parent] * in_content),
-        "in_menu": by_link.max(1.0 * ~in_content),
+        "in_menu": by_link.max((~in_content).astype(float)),
         "list_size": by_link.sum(edges.list_size[rows]) / parents,
     }
     if memory.carried:

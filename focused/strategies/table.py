@@ -22,7 +22,9 @@ class Table:
 
     def __init__(self) -> None:
         columns = get_annotations(type(self))
-        self._room = {name: np.zeros(0, _TYPES[kind]) for name, kind in columns.items()}
+        self._room: dict[str, NDArray[Any]] = {
+            name: np.zeros(0, _TYPES[kind]) for name, kind in columns.items()
+        }
         self._resize(0)
 
     def __len__(self) -> int:
@@ -98,7 +100,8 @@ class Groups:
 
 
 def logistic(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    chances: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return chances
 
 
 def unit(vector: Floats) -> Floats:

@@ -152,11 +152,13 @@ def test_memory_is_bounded_and_forgotten_links_are_still_fetched(monkeypatch):
     for name, limit in [("MAX_PAGES", 20), ("MAX_EDGES", 120), ("MAX_LINKS", 100)]:
         monkeypatch.setattr(memory, name, limit)
     walked = walk(strategy := Learned(Topic("heron")), endless())
-    assert good_share(take(walked, 200)) > 0.65
+    assert good_share(take(walked, 200)) > good_share(order(Shark, endless(), count=200)) + 0.1
     assert len(walked.entries) > 500
     assert len(strategy.memory.pages) <= 20
     assert len(strategy.memory.links) <= 100
     assert max(len(msgpack.packb(each.evidence)) for each in walked.entries.values()) < 50
+    take(walked)
+    assert not any(each.is_open for each in walked.entries.values())
 
 
 def test_an_excluded_page_promises_nothing():
