@@ -138,7 +138,7 @@ class Frontier:
     def save(self, *, is_last: bool = False) -> None:
         """Make the work so far outlast the process. What was learned is saved less often."""
         is_due = time.monotonic() - self._saved_at > _SNAPSHOT_SECONDS
-        has_grown = self._unsaved_pages * 10 > self._store.counts["pages"]
+        has_grown = self._unsaved_pages * 4 > self._store.counts["pages"]
         if self._unsaved_pages and (is_last or is_due or has_grown):
             self._store.set_fact("strategy", self.strategy.snapshot())
             self._store.set_fact("learned_words", self.strategy.learned_words())

@@ -8,7 +8,7 @@ from operator import attrgetter
 from focused.pages.document import Document, Link
 from focused.pages.furniture import Part
 from focused.pages.outline import BREAK, HEADINGS, Outline, Span
-from focused.pages.plain import MAX_LINKS, tidy
+from focused.pages.plain import MAX_LINKS, tidy, tidy_lines
 from focused.pages.urls import encode_query, has_other_scheme, resolve, resolver
 
 ROBOT_NAMES = ("robots", "focusedbot")
@@ -48,7 +48,7 @@ class _Reading:
             title=tidy("".join(self.outline.title))[:_MAX_HEADING],
             h1=self._headings("h1"),
             h2=self._headings("h2"),
-            text="\n".join(filter(None, map(tidy, filter(str.strip, content.split(BREAK))))),
+            text=tidy_lines(content.split(BREAK)),
         )
         document.looks_scripted = self.outline.has_scripts and len(document.text) < _SCRIPTED_TEXT
         self._read_head(document)

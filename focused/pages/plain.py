@@ -1,6 +1,7 @@
 """Plain text as a page, and the tidying that all text from pages gets."""
 
 import re
+from collections.abc import Iterable
 
 from focused.pages.document import Document, Link
 from focused.pages.urls import resolve
@@ -19,13 +20,20 @@ def tidy(text: str) -> str:
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
 
 
+def tidy_lines(lines: Iterable[str]) -> str:
+    """Return the lines that are not blank, each tidied. This is `tidy` at the speed of C."""
+    text = "\n".join(filter(None, map(" ".join, map(str.split, lines))))
+    if text.replace("\n", " ").isprintable():
+        return text
+    return "\n".join(filter(None, map(tidy, text.split("\n"))))
+
+
 def read_plain(text: str, url: str = "") -> Document:
     """The first line serves as the title, and URLs that are written out are the links."""
-    lines = [line for line in map(tidy, text.splitlines()) if line]
-    content = "\n".join(lines)
+    content = tidy_lines(text.splitlines())
     return Document(
         url=url,
-        title=lines[0].lstrip("# ")[:_MAX_TITLE] if lines else "",
+        title=content.partition("\n")[0].lstrip("# ")[:_MAX_TITLE],
         text=content,
         links=written_links(content),
         content_type="text/plain",

@@ -42,14 +42,21 @@ class SqliteIndex:
 
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._unwritten: list[tuple[int, str, str, str]] = []
 
     def add(self, page_id: int, words: Words) -> None:
-        self._database.run(
-            "INSERT INTO words (rowid, title, headings, text) VALUES (?, ?, ?, ?)",
-            (page_id, *words),
-        )
+        """Other writes in between would make FTS5 start a new segment for every page."""
+        self._unwritten.append((page_id, *words))
+
+    def write(self) -> None:
+        """Write the pages that were added. This must come before each commit."""
+        rows, self._unwritten = self._unwritten, []
+        if rows:
+            insert = "INSERT INTO words (rowid, title, headings, text) VALUES (?, ?, ?, ?)"
+            self._database.run_many(insert, rows)
 
     def search(self, match: Match, limit: int | None = None) -> list[tuple[int, float]]:
+        self.write()
         expression = " AND ".join(map(_any_of, match.clauses))
         if match.exclusions:
             expression = f"({expression}) NOT {_any_of(match.exclusions)}"

@@ -21,7 +21,7 @@ _CHECKED_BYTES = 256 << 20  # a larger file takes too long to check whole at eve
 
 def open_sqlite(folder: Path | None, write: bool) -> Store:
     database = Sqlite(folder, write)
-    return Store(database, SqliteIndex(database), str(folder or ""))
+    return Store(database, database.index, str(folder or ""))
 
 
 class Sqlite:
@@ -30,6 +30,7 @@ class Sqlite:
     def __init__(self, folder: Path | None, write: bool) -> None:
         self._job = f"the job {folder}" if folder else "the crawl's temporary store"
         self._folder = folder
+        self.index = SqliteIndex(self)
         self._failure: FocusedError | None = None
         self._lock = _lock(folder) if folder and write else None
         try:
@@ -84,6 +85,7 @@ class Sqlite:
             raise
 
     def commit(self) -> None:
+        self.index.write()
         self.run("COMMIT")
         self.run("BEGIN")
 
