@@ -5,6 +5,7 @@ import random
 import time
 
 from tests.support.pdf import make_pdf
+from tests.support.scrapy import wait_until
 from tests.support.web import Reply, page
 
 PNG = b"\x89PNG\r\n\x1a\n" + random.Random(1).randbytes(2000)
@@ -114,3 +115,15 @@ def test_examples_may_be_urls_which_then_serve_as_seeds_and_are_fetched_once(scr
     scores = [item["score"] for item in scrapy.crawl(examples=a.url("/example.pdf")).items]
     assert a.fetched == ["/example.pdf", "/", "/like"]
     assert scores[0] == 1 and scores[1] == 0 and 0.5 < scores[2] <= 1
+
+
+def test_other_hosts_go_on_while_a_large_page_is_read(scrapy, a, b):
+    def once_the_large_page_is_out(hit):
+        wait_until(lambda: a.fetched)
+        return Reply(page("start", ["/1"]), wait=0.1)
+
+    a["/"] = page("<p>some <b>words</b> in a line" * 200_000, a.fill(["/after"]))
+    b["/"], b["/1"] = once_the_large_page_is_out, page("on", b.fill(["/2"]))
+    scrapy.crawl(seeds=f"{a.url()} {b.url()}", strategy="bfs")
+    assert (a.fetched[-1], b.fetched[-1]) == ("/after", "/2")
+    assert b.hits[-1].at < a.hits[-1].at
