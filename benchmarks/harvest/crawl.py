@@ -28,7 +28,7 @@ def crawl_from_portal(task: Task, mode: str, strategy: str) -> Run:
             site = load_site(name)
             addresses.append(f"127.0.0.{number + 1}")
             served = stack.enter_context(serve(site.read, addresses[-1], log=log))
-            if site is task.site:
+            if site.folder == task.site.folder:
                 wanted, start = served, task.seed
             links.append(f'<li><a href="{served.origin}{start}">Site {number}</a>')
         page = f"<title>Portal</title><ul>{''.join(links)}</ul>".encode()
