@@ -66,7 +66,7 @@ class Lessons:
         labels = on_topic[in_site[memory.pages.link[pages + memory.given]]]
         for model, signals in text_signals(memory, memory.given).items():
             self.pages[model].append((_some(signals, pages), labels))
-        self.pages["page"].append((_some(company_signals(memory), pages + memory.given), labels))
+        self.pages["page"].append((_some(company_signals(memory, memory.given), pages), labels))
 
         if len(waiting := np.flatnonzero(memory.links.is_open)) > 1:
             self._note_choice(strategy, waiting, _worth(graph, on_topic, in_site, waiting))

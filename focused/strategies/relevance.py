@@ -16,8 +16,8 @@ def judge_pages(memory: Memory, weights: Weights, first: int) -> None:
     texts = text_signals(memory, first)
     by_text = [weights.weigh(model, signals) for model, signals in texts.items()]
     pages.by_text[first:] = np.mean(by_text, axis=0)
-    estimate = logistic(weights.weigh("page", company_signals(memory)))
-    pages.relevance[first:] = np.where(pages.verdict < 0, estimate, pages.verdict)[first:]
+    estimate = logistic(weights.weigh("page", company_signals(memory, first)))
+    pages.relevance[first:] = np.where(pages.verdict[first:] < 0, estimate, pages.verdict[first:])
     memory.links.is_known[pages.link[first:]] = True
     memory.links.outcome[pages.link[first:]] = pages.relevance[first:]
 
@@ -46,32 +46,31 @@ def text_signals(memory: Memory, first: int) -> dict[str, Signals]:
     return signals
 
 
-def company_signals(memory: Memory) -> Signals:
-    """Return what the link graph says about each page."""
+def company_signals(memory: Memory, first: int) -> Signals:
+    """Return what the link graph says about the pages from `first` on."""
     pages, edges, links = memory.pages, memory.edges, memory.links
-    count = len(pages)
     # Neighbours count by their text alone, or a cluster of near misses would vouch for itself.
     relevance = np.where(pages.verdict < 0, logistic(pages.by_text), pages.verdict)
     usual = relevance[memory.given :].mean()
+    rows = slice(int(np.searchsorted(edges.page, first)), None)
+    source, link = edges.page[rows], edges.link[rows]
+    by_page, by_link = Groups(source - first, len(pages) - first), Groups(edges.link, len(links))
+    parents = by_link.sum()[link]
 
     page_of_link = np.full(len(links), -1)
-    page_of_link[pages.link[memory.given :]] = np.arange(memory.given, count)
-    inner = np.flatnonzero(page_of_link[edges.link] >= 0)
-    source, target = edges.page[inner], page_of_link[edges.link[inner]]
-    to_target, from_source = Groups(target, count), Groups(source, count)
-    strength = np.where(edges.in_content[inner], 1, 0.5)
-    outward = strength / np.sqrt(to_target.sum()[target] + 1)
+    page_of_link[pages.link[memory.given :]] = np.arange(memory.given, len(pages))
+    target = page_of_link[link]
+    strength = np.where(edges.in_content[rows], 1, 0.5) * (target >= 0) / np.sqrt(parents + 1)
 
     # Pages that link to the same things are alike: those of one section share its menu.
-    by_link, lean = Groups(edges.link, len(links)), (relevance - usual)[edges.page]
-    others = by_link.sum()[edges.link] - 1
-    their_lean = (by_link.sum(lean)[edges.link] - lean) / (others + 2)
+    lean = relevance - usual
+    their_lean = (by_link.sum(lean[edges.page])[link] - lean[source]) / (parents + 1)
     return {
-        "text": pages.by_text,
-        "links_to": from_source.mean(relevance[target] - 0.5, outward, 0.3),
-        "same_links": Groups(edges.page, count).mean(their_lean, others * their_lean**2, 0.1),
-        "anchors": links.fit[pages.link],
-        "usual": np.full(count, usual),
+        "text": pages.by_text[first:],
+        "links_to": by_page.mean(relevance[target] - 0.5, strength, 0.3),
+        "same_links": by_page.mean(their_lean, (parents - 1) * their_lean**2, 0.1),
+        "anchors": links.fit[pages.link[first:]],
+        "usual": np.full(len(pages) - first, usual),
     }
 
 

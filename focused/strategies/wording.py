@@ -2,12 +2,13 @@
 
 import re
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import sqrt
 from urllib.parse import unquote
 
 from focused.pages.urls import host_of, path_of
 from focused.scorers import Topic
+from focused.text.variants import variants
 
 _MAX_PATH = 300
 _MAX_FOLDERS = 4
@@ -36,6 +37,7 @@ class Wording:
         self.terms = lru_cache(maxsize=20_000)(self._terms)
         self.clauses_met = lru_cache(maxsize=20_000)(self._clauses_met)
         self._clauses = lru_cache(maxsize=64)(topic.clause_terms)
+        self._splits = lru_cache(maxsize=64)(self._split_forms)
         self._strongest = lru_cache(maxsize=64)(self._strongest_weight)
 
     def fit(self, text: str, language: str) -> float:
@@ -43,7 +45,22 @@ class Wording:
         return max(self.clauses_met(text, language), self._likeness(text, language))
 
     def _terms(self, text: str, language: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self._topic.analyzer.terms(text, language)))
+        terms = self._topic.analyzer.terms(text, language)
+        if splits := self._splits(language):
+            terms += [splits[pair] for pair in pairwise(terms) if pair in splits]
+        return tuple(dict.fromkeys(terms))
+
+    def _split_forms(self, language: str) -> dict[tuple[str, ...], str]:
+        """Return the query's words by the halves that a page may write them as: `file system`."""
+        analyzer, words = self._topic.analyzer, self._topic.query.words if self._topic.query else []
+        return {
+            tokens: term
+            for word in words
+            if len(terms := analyzer.terms(word, language)) == 1
+            for term in terms
+            for tokens in variants(word, analyzer, language)
+            if len(tokens) == 2
+        }
 
     def _clauses_met(self, text: str, language: str) -> float:
         """Return the share of the query's clauses that a text has a word of."""
