@@ -25,7 +25,7 @@ def document_of(site: Site, origin: str, path: str) -> Document:
 def _database() -> sqlite3.Connection:
     """Open the cache for the parser as it is now, so that a change to it is never hidden."""
     folder = Path(focused.pages.__file__).parent
-    parts = ("document", "furniture", "html", "outline")
+    parts = ("document", "furniture", "html", "outline", "tree")
     version = sha256(b"".join((folder / f"{part}.py").read_bytes() for part in parts)).hexdigest()
     file = CACHE / f"parsed-{version[:12]}.sqlite"
     for stale in set(CACHE.glob("parsed-*.sqlite")) - {file}:

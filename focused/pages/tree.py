@@ -15,7 +15,13 @@ MAX_SECONDS = 10
 
 # libxml2 drops whatever follows </html>, where browsers read on.
 _END_OF_PAGE = re.compile(r"</(?:[hH][tT][mM][lL]|[bB][oO][dD][yY])\s*>")
-_STYLING = ("span", "code", "em", "strong", "b", "i", "tt", "font", "var", "cite", "wbr")
+# Only tags that are plainly written, so that nothing else can be mistaken for one.
+_STYLING_TAG = re.compile(
+    r"""<(?<!<<) /? (?: span | code | em | strong | b | i | tt | font | var | cite | wbr )
+        (?: [ ] [\w-]++ = (?: "[^"<>]*+" | '[^'<>]*+' | [\w-]++ ) )*+ >""",
+    re.VERBOSE,
+)
+_END_OF_TITLE = re.compile("</title", re.IGNORECASE)
 _ENDLESS_TAG = re.compile(
     r"""<([a-zA-Z][^\s/<>]*+
          (?: [\s/]*+ [^\s/<>=]++
@@ -36,10 +42,6 @@ def parse(html: str) -> Any:
     if parser.error_log.filter_from_fatals():
         return None
     parser.set_element_class_lookup()  # lxml.html's own costs a Python call for each element
-    # These are half of a page's elements and say nothing, and lxml drops them faster than a walk.
-    # But it joins the texts that they leave behind in quadratic time.
-    if len(html) < _LARGE:
-        etree.strip_tags(root, *_STYLING)
     return root
 
 
@@ -58,9 +60,15 @@ def parse_shallow(html: str) -> Any:
 
 
 def _prepared(html: str) -> str:
-    html = _END_OF_PAGE.sub("", html)
+    html = _END_OF_PAGE.sub("", _without_styling(html))
     # libxml2 compares each of a tag's attributes with all before it. Such a tag is read as text.
     return _ENDLESS_TAG.sub(r" \1", html) if len(html) >= _LARGE else html
+
+
+def _without_styling(html: str) -> str:
+    """Drop what makes up half of a page's elements and says nothing. In a title it is text."""
+    start = found.end() if (found := _END_OF_TITLE.search(html)) else 0
+    return html[:start] + _STYLING_TAG.sub("", html[start:])
 
 
 class _ShallowBuilder:

@@ -18,6 +18,7 @@ def paths(html):
     ("html", "text"),
     [
         ("<p>dog</p><p>cat</p>he<b>ron</b>", "dog\ncat\nheron"),
+        ('<<b>me</b>> <span title="a > b">and</span> <i class=x>you</i>', "<me> and you"),
         ("<td>dog</td><td>cat<br>eel</td>", "dog\ncat\neel"),
         ("a<script>b</script><style>c</style><!-- d --><template>e</template> f", "a f"),
         ("he&shy;ron&nbsp;&amp;\n\t egret\x1b[0m", "heron & egret[0m"),
@@ -63,6 +64,14 @@ def test_title_and_headings():
     )
     assert (document.title, document.h1, document.h2) == ("Grey heron", ["The heron"], ["Nests"])
     assert "Sign in" not in document.text
+
+
+def test_what_only_looks_like_a_styling_tag_is_kept():
+    document = read('<title>The <b> tag</title><a title="on <b tags" href="/b">bold</a>')
+    assert (document.title, [link.url for link in document.links]) == (
+        "The <b> tag",
+        ["http://a/b"],
+    )
 
 
 def test_links_are_absolute_in_page_order_and_each_once():
@@ -112,4 +121,4 @@ def test_markup_that_would_take_libxml2_for_ever(monkeypatch):
     assert paths(f'<p {attributes}><a href="/after">x</a>') == ["/after"]
     monkeypatch.setattr(tree, "MAX_SECONDS", 0)
     with pytest.raises(Unreadable, match="nested too deeply"):
-        read("<div>" * 100_000 + "</span>" * 100_000)
+        read("<div>" * 100_000 + "</sup>" * 100_000)
