@@ -14,10 +14,12 @@ KINDS = {
     "nothing": "",
     "the topic's words in anchor and URL": "anchor_clauses anchor_fit anchor_key_word",
     "learned words in anchor and URL": "anchor_promise worst_word word_record regression",
+    "words that name an overview page": "hub_words",
     "nearby text and heading": "heading_clauses nearby_fit nearby_promise",
     "the parents' relevance": "best_parent parent_anchor endorsement poor_parents",
     "the link's neighbours": "list_record page_record page_fit page_promise",
     "the link's place in the site": "prominence parents in_menu list_size anchor_rarity",
+    "learned words, in a page's relevance": "promise",
     "the graph, in a page's relevance": "links_to same_links anchors",
 }
 

@@ -69,8 +69,8 @@ class Intake:
         memory.links.priority[numbers] = [entry.priority for entry in entries]
         return numbers
 
-    def add_leads(self, leads: Sequence[tuple[Link, Entry]]) -> Ints:
-        """Add the links of the page that was added last. Return the numbers of all of them."""
+    def add_leads(self, leads: Sequence[tuple[Link, Entry]]) -> None:
+        """Add the links of the page that was added last."""
         memory, links, pages = self._memory, self._memory.links, self._memory.pages
         numbers = self.add_entries([entry for _, entry in leads])
         in_content = np.array([link.in_content for link, _ in leads], np.bool_)
@@ -91,7 +91,6 @@ class Intake:
         )
         worded = places[seen[places] <= _WORDINGS]
         self._add_wordings(numbers[worded], [leads[place][0] for place in worded.tolist()])
-        return numbers
 
     def _read_in(self, language: str) -> None:
         self._language = language
@@ -198,6 +197,8 @@ class Intake:
         numbers, anchors = numbers[places], [anchors[place] for place in places.tolist()]
         met = [self._wording.clauses_met(anchor, self._language) for anchor in anchors]
         np.maximum.at(links.anchor_clauses, numbers, met)
+        hub_shares = [self._wording.hub_share(anchor, self._language) for anchor in anchors]
+        np.maximum.at(links.hub_share, numbers, hub_shares)
         terms = [self._terms(anchor) for anchor in anchors]
         self._add_link_words(numbers, terms, is_own=True, in_anchor=True)
 

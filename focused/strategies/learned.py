@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from focused.scorers import ScoredPage, Topic
-from focused.store.entry import Entry
+from focused.store.entry import Entry, State
 from focused.strategies import evidence, signals, vocabulary
 from focused.strategies.base import Entries, Strategy, Visit
 from focused.strategies.glossary import Glossary
@@ -49,7 +49,8 @@ class Learned(Strategy):
         memory, leads = self.memory, [entry for _, entry in visit.leads]
         if _is_sitemap(visit.page):
             vocabulary.weigh_topic(memory)
-            changed = self._rate_leads(self._intake.add_entries(leads), leads)
+            self._intake.add_entries(leads)
+            changed = self._rate_leads(leads)
         else:
             changed = self._learn_from(visit, leads)
         if memory.is_full:
@@ -103,15 +104,17 @@ class Learned(Strategy):
         memory, page = self.memory, visit.page
         template = self.templates.learn(visit.entry.host, page.document.text)
         self._intake.add_page(page, visit.entry, template, self._verdict(page))
-        numbers = self._intake.add_leads(visit.leads)
+        self._intake.add_leads(visit.leads)
         self.pages_seen += 1
         if is_review := self.pages_seen >= self._next_review:
             vocabulary.weigh_topic(memory)
         judge_pages(memory, self.weights, memory.given if is_review else len(memory.pages) - 1)
-        self._note_relevance(visit, float(memory.pages.relevance[-1]))
+        self._note_relevance(visit, relevance := float(memory.pages.relevance[-1]))
         if is_review:
             return self._review(visit.entries, leads)
-        return self._rate_leads(numbers, leads)
+        if relevance < _SURELY_NOT:  # what it says of known links can wait for the next review
+            leads = [entry for entry in leads if entry.state is State.NEW]
+        return self._rate_leads(leads)
 
     def _verdict(self, page: ScoredPage) -> float | None:
         """Return the page's relevance if the scorer has the last word on it."""
@@ -134,9 +137,13 @@ class Learned(Strategy):
         if relevance > _SURELY_NOT:
             self._glossary.read(page, self.memory)
 
-    def _rate_leads(self, numbers: Ints, leads: Sequence[Entry]) -> list[Entry]:
+    def _rate_leads(self, leads: Sequence[Entry]) -> list[Entry]:
         """Rate one page's links, with what was learned up to the last review."""
-        ratings = self._rate(np.unique(numbers), first_page=len(self.memory.pages) - 1)
+        if not leads:
+            return []
+        numbers = np.unique([self.memory.link_numbers[entry.key] for entry in leads])
+        # Pages since the last review may have gone unrated, and so unsurveyed.
+        ratings = self._rate(numbers, first_page=max(len(self.memory.pages) - _LONGEST_PAUSE, 0))
         return ratings.write(ratings.notable(leads))
 
     def _review(self, entries: Entries, leads: Sequence[Entry]) -> list[Entry]:

@@ -74,6 +74,7 @@ class Links(Table):
     last_anchor: Ints  # a hash
     anchor_clauses: Floats
     heading_clauses: Floats
+    hub_share: Floats
     fit: Floats  # of its own words to the topic
     promise: Floats
 

@@ -8,6 +8,7 @@ from focused.strategies.vocabulary import page_vectors
 from focused.strategies.weights import Signals, Weights
 
 _LIKENESS_OF_UNKNOWN_PEERS = 0.1
+_PAGES_TO_LEARN_WORDS = 10
 
 
 def judge_pages(memory: Memory, weights: Weights, first: int) -> None:
@@ -37,11 +38,15 @@ def text_signals(memory: Memory, first: int) -> dict[str, Signals]:
         names = ("score", "clauses", "density", "title_fit", "opening_fit")
         signals["query"] = form | {name: getattr(pages, name)[first:] for name in names}
     if memory.examples:
-        likeness = by_page.sum(page_vectors(memory, rows) * terms.examples[term])
+        vectors = page_vectors(memory, rows)
+        likeness = by_page.sum(vectors * terms.examples[term])
+        # The first pages are read with their site's template, whose words then look promising.
+        trust = min(1, (len(pages) - memory.given) / _PAGES_TO_LEARN_WORDS)
         signals["examples"] = form | {
             "likeness": np.log(likeness + 0.005),
             "as_like_as_peers": np.minimum(likeness / (_likeness_of_peers(memory) + 0.02), 1.5),
             "opening": by_page.sum(words.in_opening[rows] * terms.opening[term]),
+            "promise": trust * by_page.sum(vectors**2 * terms.promise[term]),
         }
     return signals
 

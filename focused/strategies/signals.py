@@ -33,6 +33,7 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
         "anchor_key_word": by_own.max(rarity * topic) / best_possible,
         "anchor_rarity": by_own.mean(terms.idf[own], in_anchor, 0.01),
         "anchor_promise": links.promise[chosen],
+        "hub_words": links.hub_share[chosen],
         "worst_word": by_own.max(-promise),
         "word_record": by_own.max(terms.record[own]),
         "regression": Groups(owner, len(chosen)).sum(terms.effect[term] * ~is_nearby).clip(-1, 1),

@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from importlib.resources import files
 from itertools import accumulate, pairwise
 from math import sqrt
 from urllib.parse import unquote
@@ -36,6 +37,8 @@ class Wording:
         self._topic = topic
         self.terms = lru_cache(maxsize=20_000)(self._terms)
         self.clauses_met = lru_cache(maxsize=20_000)(self._clauses_met)
+        self.hub_share = lru_cache(maxsize=20_000)(self._hub_share)
+        self._hub_terms = lru_cache(maxsize=64)(self._read_hub_terms)
         self._clauses = lru_cache(maxsize=64)(topic.clause_terms)
         self._splits = lru_cache(maxsize=64)(self._split_forms)
         self._strongest = lru_cache(maxsize=64)(self._strongest_weight)
@@ -52,12 +55,11 @@ class Wording:
 
     def _split_forms(self, language: str) -> dict[tuple[str, ...], str]:
         """Return the query's words by the halves that a page may write them as: `file system`."""
-        analyzer, words = self._topic.analyzer, self._topic.query.words if self._topic.query else []
+        analyzer, query = self._topic.analyzer, self._topic.query
         return {
-            tokens: term
-            for word in words
+            tokens: terms[0]
+            for word in (query.words if query else ())
             if len(terms := analyzer.terms(word, language)) == 1
-            for term in terms
             for tokens in variants(word, analyzer, language)
             if len(tokens) == 2
         }
@@ -68,6 +70,17 @@ class Wording:
             return 0.0
         terms = self.terms(text, language)
         return sum(not clause.isdisjoint(terms) for clause in clauses) / len(clauses)
+
+    def _hub_share(self, text: str, language: str) -> float:
+        """Return how much of a text says that it leads to an overview: `Contents`, `All topics`."""
+        terms = self.terms(text, language)
+        return len(self._hub_terms(language).intersection(terms)) / (len(terms) + 1)
+
+    def _read_hub_terms(self, language: str) -> frozenset[str]:
+        table = files(__package__).joinpath("hub_words.tsv").read_text("utf-8")
+        words = dict(line.split("\t") for line in table.splitlines())
+        # Sites in any language borrow the English ones.
+        return frozenset(self.terms(f"{words['en']} {words.get(language, '')}", language))
 
     def _likeness(self, text: str, language: str) -> float:
         if not self._topic.examples:

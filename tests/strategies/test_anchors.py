@@ -43,6 +43,11 @@ def test_words_of_a_url_match_as_whole_words(kind):
     assert order(kind, web, "art") == ["/", "/art", "/cart", "/dart"]
 
 
+def test_a_word_that_is_written_in_two_halves_matches(kind):
+    web = {"/": page("", ("/a", "system files"), ("/b", "file systems"))}
+    assert order(kind, web, "filesystem") == ["/", "/b", "/a"]
+
+
 @pytest.mark.parametrize(
     "markup", ["<p>The heron's year: {}</p>", "<dl><dt>{}</dt><dd>The heron's year</dd></dl>"]
 )

@@ -78,6 +78,21 @@ def test_it_passes_through_the_off_topic_hub_that_a_good_page_names():
     assert order(Learned, web, count=4) == ["/", "/h", "/hub", "/b"]
 
 
+@pytest.mark.parametrize(("language", "anchor"), [("en", "All topics"), ("de", "Übersicht")])
+def test_with_no_scent_it_goes_to_an_overview_first(language, anchor):
+    links = ("/t", "payroll"), ("/hub", anchor), ("/h", "heron")
+    web = {"/": page("", *links).replace("'en'", language)}
+    assert order(Learned, web) == ["/", "/h", "/hub", "/t"]
+
+
+def test_a_dull_pages_new_links_are_rated_between_reviews():
+    links = [(f"/t{number}", "item") for number in range(700)]
+    web = {"/": page("", *links)}
+    web |= {url: page("Taxes", (f"/b{url}", "heron")) for url, _ in links[500:]}
+    fetched = order(Learned, web)
+    assert all(fetched.index(f"/b{url}") == fetched.index(url) + 1 for url, _ in links[500:520])
+
+
 def test_it_prefers_the_host_with_the_better_record():
     hosts = "http://poor.test", "http://rich.test"
     links = [(f"{host}/{number}", "item") for number in range(30) for host in hosts]
