@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--pages", type=int, default=100_000)
     args = parser.parse_args()
-    web = Web(args.hosts, pages_per_host=20_000, random_links=10)
+    web = Web(args.hosts, pages_per_host=20_000, random_links=12)
     with serving(web) as running, TemporaryDirectory() as folder:
         job = Path(folder, "job")
 

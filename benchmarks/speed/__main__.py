@@ -7,6 +7,7 @@ import sys
 import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from benchmarks.processes import ROOT, Cost, crawl_command, measure
 from benchmarks.testweb import Site, load_tasks, serve
@@ -23,9 +24,20 @@ _NO_TELEMETRY = {
 _HERE = Path(__file__).parent
 
 
+class Crawl(NamedTuple):
+    cost: Cost
+    pages: int
+    megabytes: float
+
+    @property
+    def cpu_ms(self) -> float:
+        return 1000 * self.cost.cpu_seconds / self.pages
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=2000)
+    parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--sites", nargs="+", choices=TASKS, default=list(TASKS))
     parser.add_argument("--crawlers", nargs="+", choices=CRAWLERS, default=CRAWLERS)
     parser.add_argument(
@@ -36,23 +48,33 @@ def main() -> None:
         venv.create(args.peers, with_pip=True)
         subprocess.run([args.peers / "bin/pip", "install", "--quiet", *PEERS.values()], check=True)
 
-    print("| Site | Crawler | Pages | MB | CPU s | CPU ms a page | Pages a second | Peak MB |")
-    print("|---|---|--:|--:|--:|--:|--:|--:|")
+    heads = (
+        "Pages | MB | CPU ms a page | Slowest round | Against focused | Pages a second | Peak MB"
+    )
+    print(f"| Site | Crawler | {heads} |\n|---|---{'|--:' * 7}|")
     for name in args.sites:
         [task] = load_tasks(only=TASKS[name])
-        for crawler in args.crawlers:
-            cost, sizes = _run(crawler, task.site, task.query, args.pages, args.peers)
-            pages = len(sizes)
-            print(
-                f"| {name} | {crawler} | {pages:,} | {sum(sizes) / 1e6:.0f} "
-                f"| {cost.cpu_seconds:.1f} | {1000 * cost.cpu_seconds / pages:.1f} "
-                f"| {pages / cost.seconds:.0f} | {cost.peak_megabytes:.0f} |",
-                flush=True,
-            )
+        rounds: dict[str, list[Crawl]] = {crawler: [] for crawler in args.crawlers}
+        # A shared machine slows down for a while now and then, so the crawlers take turns.
+        for crawler in [*args.crawlers] * args.rounds:
+            rounds[crawler].append(_run(crawler, task.site, task.query, args.pages, args.peers))
+        _report(name, rounds)
 
 
-def _run(crawler: str, site: Site, query: str, pages: int, peers: Path) -> tuple[Cost, list[int]]:
-    """Return the cost of a crawl, and the size of each page that it fetched."""
+def _report(site: str, rounds: dict[str, list[Crawl]]) -> None:
+    """Print each crawler's cheapest round."""
+    best = {name: min(crawls, key=lambda each: each.cpu_ms) for name, crawls in rounds.items()}
+    for name, crawl in best.items():
+        ratio = f"{crawl.cpu_ms / best['focused'].cpu_ms:.2f}" if "focused" in best else ""
+        print(
+            f"| {site} | {name} | {crawl.pages:,} | {crawl.megabytes:.0f} | {crawl.cpu_ms:.1f} "
+            f"| {max(each.cpu_ms for each in rounds[name]):.1f} | {ratio} "
+            f"| {crawl.pages / crawl.cost.seconds:.0f} | {crawl.cost.peak_megabytes:.0f} |",
+            flush=True,
+        )
+
+
+def _run(crawler: str, site: Site, query: str, pages: int, peers: Path) -> Crawl:
     with serve(site.read) as served, TemporaryDirectory() as scratch:
         feed, url_list = Path(scratch, "pages.jsonl"), Path(scratch, "urls")
         paths = ["/", *random.Random(1).sample(sorted(site.labels), pages - 1)]
@@ -76,7 +98,8 @@ def _run(crawler: str, site: Site, query: str, pages: int, peers: Path) -> tuple
             env = {**_NO_TELEMETRY, "CRAWL4_AI_BASE_DIRECTORY": scratch}
             cost = measure([*map(str, command)], env, Path(scratch))
     bodies = (site.read(url.removeprefix(served.origin)) for url in served.log)
-    return cost, [len(body) for body in bodies if body is not None]
+    sizes = [len(body) for body in bodies if body is not None]
+    return Crawl(cost, len(sizes), sum(sizes) / 1e6)
 
 
 if __name__ == "__main__":
