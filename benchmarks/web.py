@@ -62,6 +62,8 @@ class Web:
     """Asked for by every fifth host."""
     has_detours: bool = False
     """Whether pages also link to disallowed paths and through redirects."""
+    large_page_links: int = 0
+    """Further links on one page, the first of the last host."""
 
     def address(self, host: int) -> str:
         return f"127.0.{1 + host // 250}.{1 + host % 250}"
@@ -86,7 +88,8 @@ class Web:
             return " ".join(chosen)
 
         targets = [(host, n) for n in (2 * page + 1, 2 * page + 2) if n < self.pages_per_host]
-        for _ in range(self.random_links):
+        is_large = (host, page) == (self.hosts - 1, 0)
+        for _ in range(self.random_links + is_large * self.large_page_links):
             other = chance.randrange(self.hosts) if chance.random() < 0.2 else host
             targets.append((other, chance.randrange(self.pages_per_host)))
         links = [

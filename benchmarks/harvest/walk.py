@@ -1,5 +1,6 @@
 """A crawl with no network and no store: a real strategy, and a frontier in memory."""
 
+import time
 from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush, nlargest
 from itertools import count
@@ -36,7 +37,10 @@ class Walk:
                 entry.state = State.TAKEN
                 page = self._fetch(entry.url)
                 leads = self._leads(page, entry)
-                changed = list(self.strategy.observe(Visit(page, entry, leads, self)))
+                visit = Visit(page, entry, leads, self)
+                for _ in self.strategy.prepare(visit):
+                    time.sleep(0.001)  # it may be waiting for a thread
+                changed = list(self.strategy.observe(visit))
                 new = [lead for _, lead in leads if lead.state is State.NEW]
                 for each in dict.fromkeys([*new, *changed]):
                     self._store(each)

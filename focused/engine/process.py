@@ -18,6 +18,8 @@ from focused.errors import WrongCall, did_you_mean
 from focused.spiders.focused import FocusedSpider
 
 _OPEN_FILES = 10_000
+_THREAD_SECONDS = 0.0005
+"""While a thread reads a large page, the reactor waits this long after each call to the system."""
 
 
 def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str, Any]) -> Crawler:
@@ -31,6 +33,7 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
     except OSError as error:
         raise WrongCall(f"cannot write the log: {error}") from None
     _collect_garbage_less_often()
+    sys.setswitchinterval(_THREAD_SECONDS)
     crawler = process.create_crawler(spider)
     crawl = process.crawl(crawler, **arguments)
     process.start()

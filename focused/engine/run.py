@@ -21,6 +21,7 @@ from focused.errors import FocusedError
 from focused.frontier.pace import Pace
 from focused.frontier.queue import Manners
 from focused.inputs.addresses import typed_url
+from focused.steps import Steps, advance, pause
 from focused.store import Record, Turn
 
 logger = logging.getLogger(__name__)
@@ -66,6 +67,7 @@ class Run:
         self._is_closed = False
         # One thread keeps the calls in order, and the frontier and strategy free of locks.
         self._thread = ThreadPoolExecutor(1) if self.job.store.is_shared else None
+        self._long_work = asyncio.Lock()
         setattr(crawler.spider, _ATTRIBUTE, self)
         crawler.signals.connect(self.close, signals.engine_stopped)
 
@@ -110,10 +112,20 @@ class Run:
             self.fail(error)
             raise
 
+    async def call_in_steps(self, steps: Steps[Result]) -> Result:
+        """The same for work that may be long. Of that, only one piece is under way at a time."""
+        done: tuple[Result] | None = await self.call(advance, steps)
+        if not done:
+            async with self._long_work:
+                while not done:
+                    await pause()
+                    done = await self.call(advance, steps)
+        return done[0]
+
     def submit(
         self, function: Callable[[], Result], then: Callable[[Result], None] | None = None
     ) -> None:
-        """The same for code that cannot wait. A failure ends the crawl."""
+        """`call` for code that cannot wait. A failure ends the crawl."""
 
         def conclude(outcome: Callable[[], Result]) -> None:
             try:

@@ -17,12 +17,12 @@ from focused.pages import Document, Link, Unreadable
 from focused.pages.robots import Robots, parse_robots
 from focused.pages.sitemaps import Sitemap, read_sitemap
 from focused.pages.urls import host_of, origin_of, resolve
+from focused.steps import in_parts, pause
 from focused.store import Change
 from focused.store.entry import REDIRECT_OFFSET
 
 FILES_PER_HOST = 25
 LINKS_PER_HOST = 100_000
-_RATED_AT_ONCE = 500
 _ORIGINS_AT_ONCE = 16
 
 
@@ -60,13 +60,13 @@ class Sitemaps:
         requests = self._requests(sitemap.sitemaps)
         left_out = len(sitemap.pages) - len(pages) + len(sitemap.sitemaps) - len(requests)
         findings.change.refused_links["beyond the limits for sitemaps"] += left_out
-        for start in range(0, len(pages), _RATED_AT_ONCE):
-            links = [Link(page) for page in pages[start : start + _RATED_AT_ONCE]]
+        for part in in_parts(pages):
+            links = [Link(page) for page in part]
             listing = run.job.topic.assess(
                 Document(url, links=links, content_type="application/xml")
             )
-            await run.call(run.job.frontier.survey, ticket.entry, listing, findings)
-            await asyncio.sleep(0)
+            await run.call_in_steps(run.job.frontier.survey(ticket.entry, listing, findings))
+            await pause()
         return requests
 
     async def _sitemaps_of(self, origin: str) -> list[str]:

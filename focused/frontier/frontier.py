@@ -14,6 +14,7 @@ from focused.frontier.traps import TRAP, Traps, repeats_itself
 from focused.pages import Link
 from focused.pages.urls import host_of, key_of
 from focused.scorers import ScoredPage
+from focused.steps import Steps, in_parts
 from focused.store import Change, Entry, State, Store, Turn
 from focused.store.entry import REDIRECT_OFFSET
 from focused.strategies import Strategy, Visit
@@ -70,7 +71,7 @@ class Frontier:
         """Let entries wait that no page led to, such as seeds."""
         self._apply(Change(added=self._admit(entries)))
 
-    def assess(self, entry: Entry, fetched: Fetched) -> Findings:
+    def assess(self, entry: Entry, fetched: Fetched) -> Steps[Findings]:
         """Judge a fetched page, and let the strategy rate its links."""
         page = fetched.page
         change = self._recorder.record(entry, fetched)
@@ -79,7 +80,7 @@ class Frontier:
         is_copy = bool(record.copy_of)
         self._traps.note(entry.url, entry.depth, page.document.text, page.relevant and not is_copy)
         findings = Findings(change, {})
-        self.survey(entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy)
+        yield from self.survey(entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy)
         if not change.is_same_content:
             record.relevant = page.relevant  # the strategy may know better
         return findings
@@ -92,17 +93,24 @@ class Frontier:
         *,
         nofollow: bool = False,
         is_copy: bool = False,
-    ) -> None:
+    ) -> Steps[None]:
         """Add the links of a page to its findings, rated by the strategy."""
         change = findings.change
         change.refused_links["malformed link"] += page.document.bad_links
-        leads = self._leads(entry, page.document.links, nofollow, change)
-        new = {lead.key: lead for _, lead in leads if lead.state is State.NEW}
-        findings.new |= new
-        if new or not is_copy:  # a copy would only teach the strategy the same thing twice
-            changed = self.strategy.observe(Visit(page, entry, leads, self.entries))
-            change.reranked += [each for each in changed or () if each.state is not State.NEW]
-            self._unsaved_pages += 1
+        leads: list[tuple[Link, Entry]] = []
+        met = {entry.key}
+        for number, links in enumerate(in_parts(page.document.links)):
+            if number:
+                yield
+            leads += self._leads(entry, self._followed(links, met, nofollow, change), change)
+        if is_copy and all(lead.state is not State.NEW for _, lead in leads):
+            return  # it would only teach the strategy the same thing twice
+        visit = Visit(page, entry, leads, self.entries)
+        yield from self.strategy.prepare(visit)
+        findings.new |= {lead.key: lead for _, lead in leads if lead.state is State.NEW}
+        changed = self.strategy.observe(visit)
+        change.reranked += [each for each in changed or () if each.state is not State.NEW]
+        self._unsaved_pages += 1
 
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
@@ -145,21 +153,24 @@ class Frontier:
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
         self.queue.keep_alive()
 
-    def _leads(
-        self, source: Entry, links: Sequence[Link], nofollow: bool, change: Change
-    ) -> list[tuple[Link, Entry]]:
-        by_key: dict[int, Link] = {}
-        unfollowed = []
+    def _followed(
+        self, links: Sequence[Link], met: set[int], nofollow: bool, change: Change
+    ) -> dict[int, Link]:
+        """Return by key the links that the page lets us follow, less those `met` on it before."""
+        by_key = {}
         for link in links:
+            key = key_of(link.url)
             if nofollow or link.nofollow:
-                unfollowed.append(key_of(link.url))
-            else:
-                by_key.setdefault(key_of(link.url), link)
-        by_key.pop(source.key, None)
-        for key in unfollowed:
-            self._refuse(~key, "nofollow", change.refused_links)
-        known = self.entries.get([key for key in by_key if key not in self._refused])
+                self._refuse(~key, "nofollow", change.refused_links)
+            elif key not in met:
+                met.add(key)
+                by_key[key] = link
+        return by_key
 
+    def _leads(
+        self, source: Entry, by_key: dict[int, Link], change: Change
+    ) -> list[tuple[Link, Entry]]:
+        known = self.entries.get([key for key in by_key if key not in self._refused])
         leads = []
         depth, parent = source.depth + 1, source.url
         for key, link in by_key.items():

@@ -1,6 +1,5 @@
 """The outermost spider middleware. It owns the moment at which a page is done."""
 
-import asyncio
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
 
@@ -13,9 +12,8 @@ from focused.engine.failures import Refused
 from focused.engine.run import Run
 from focused.engine.ticket import FOUND_ON, TICKET, Ticket, open_ticket
 from focused.errors import FocusedError
+from focused.steps import LINKS_IN_A_STEP, pause
 from focused.store import Record
-
-_REQUESTS_AT_ONCE = 200
 
 
 class RecordingMiddleware:
@@ -48,7 +46,7 @@ class RecordingMiddleware:
                 yield output
             return
 
-        items, failure = [], None
+        items, requests, failure = [], 0, None
         ticket.has_output = True
         try:
             async for output in result:
@@ -57,8 +55,8 @@ class RecordingMiddleware:
                     continue
                 output.meta[FOUND_ON] = ticket
                 self._crawler.engine.crawl(output)
-                if len(ticket.children) % _REQUESTS_AT_ONCE == _REQUESTS_AT_ONCE - 1:
-                    await asyncio.sleep(0)
+                if (requests := requests + 1) % LINKS_IN_A_STEP == 0:
+                    await pause()
         except Exception as error:
             failure = error
         if self._items_are_pages and not items and (record := self._run.exported_record(ticket)):

@@ -95,7 +95,7 @@ class _WithFrontier:
             return None
         if fetched.page.document.looks_scripted:
             run.crawler.stats.inc_value(SCRIPTED)
-        ticket.findings = await run.call(frontier.assess, ticket.entry, fetched)
+        ticket.findings = await run.call_in_steps(frontier.assess(ticket.entry, fetched))
         return fetched.page
 
     def priority_of(self, request: Request, key: int) -> int | None:

@@ -1,6 +1,7 @@
 """The table of entries: the frontier and the closed dictionary in one."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 import msgpack
 
@@ -11,6 +12,7 @@ COLUMNS = (
     "key, url, host, depth, parent, anchor, state, priority, bonus, evidence, "
     "retries, redirects, revisit, request"
 )
+_ROWS_AT_ONCE = 32  # each number of rows is another statement for SQLite to compile and keep
 _STATES = {state.value: state for state in State}
 _packer = msgpack.Packer()
 
@@ -83,14 +85,15 @@ class Links:
     def add(self, entries: Sequence[Entry]) -> int:
         """Store the entries whose keys are unknown, and return how many of them wait."""
         waiting = 0
-        for entry in entries:
-            stored = self._database.run(
+        for start in range(0, len(entries), _ROWS_AT_ONCE):
+            rows = [*map(new_row, entries[start : start + _ROWS_AT_ONCE])]
+            marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(rows))
+            waiting += self._database.run(
                 "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
-                "evidence, request, reason) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) "
+                f"evidence, request, reason) VALUES {marks} "
                 "ON CONFLICT (key) DO NOTHING RETURNING state",
-                new_row(entry),
-            )
-            waiting += stored == [(State.WAITING,)]
+                [*chain.from_iterable(rows)],
+            ).count((State.WAITING,))
         return waiting
 
     def rerank(self, entries: Sequence[Entry]) -> None:

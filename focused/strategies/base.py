@@ -1,6 +1,6 @@
 """What a strategy is given, and what it must do."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol
 
@@ -50,6 +50,10 @@ class Strategy:
     def priority(self, page: ScoredPage, link: Link) -> int:
         """Rate a link of a page. Higher goes first, and a link keeps the best that it is given."""
         raise NotImplementedError
+
+    def prepare(self, visit: Visit) -> Iterator[None]:
+        """Do slow work ahead of `observe`. At each `yield`, other pages may be observed."""
+        return iter(())
 
     def observe(self, visit: Visit) -> Iterable[Entry]:
         """Set `priority` and `evidence` on the entries that a page says something about.

@@ -13,9 +13,11 @@ from focused.scorers.counting import analyse
 from focused.store.entry import Entry
 from focused.strategies import evidence
 from focused.strategies.memory import Memory
-from focused.strategies.table import Ints, Numbering
+from focused.strategies.table import Flags, Ints, Numbering
 from focused.strategies.template import counts_without
 from focused.strategies.wording import Wording, folders_of_url, words_of_url
+
+Leads = Sequence[tuple[Link, Entry]]
 
 TRAIT = "\t"
 """Begins a term that is no word."""
@@ -69,16 +71,20 @@ class Intake:
         memory.links.priority[numbers] = [entry.priority for entry in entries]
         return numbers
 
-    def add_leads(self, leads: Sequence[tuple[Link, Entry]]) -> None:
+    def read_leads(self, leads: Leads, language: str) -> None:
+        """Add some of a page's links and their words, ahead of the page itself."""
+        self._read_in(language)
+        self._add_sightings(leads, *self._locate(leads))
+
+    def add_leads(self, leads: Leads, *, are_read: bool) -> None:
         """Add the links of the page that was added last."""
-        memory, links, pages = self._memory, self._memory.links, self._memory.pages
-        numbers = self.add_entries([entry for _, entry in leads])
-        in_content = np.array([link.in_content for link, _ in leads], np.bool_)
+        memory, pages = self._memory, self._memory.pages
+        numbers, in_content = self._locate(leads)
+        if not are_read:
+            self._add_sightings(leads, numbers, in_content)
         pages.content_links[-1] = in_content.sum()
-        links.sightings[numbers] += in_content
-        links.menu_sightings[numbers] += ~in_content
-        seen = np.where(in_content, links.sightings[numbers], links.menu_sightings[numbers])
-        is_news = seen <= np.where(in_content, _SIGHTINGS, _MENU_SIGHTINGS)
+        enough = np.where(in_content, _SIGHTINGS, _MENU_SIGHTINGS)
+        is_news = self._sightings(numbers, in_content) <= enough
         places = np.flatnonzero(is_news & (numbers != pages.link[-1]))
         groups: Numbering[int] = Numbering()
         first_group = int(memory.edges.group.max(initial=-1)) + 1
@@ -89,8 +95,21 @@ class Intake:
             group=[first_group + groups[leads[place][0].group] for place in places.tolist()],
             in_content=in_content[places],
         )
-        worded = places[seen[places] <= _WORDINGS]
-        self._add_wordings(numbers[worded], [leads[place][0] for place in worded.tolist()])
+
+    def _locate(self, leads: Leads) -> tuple[Ints, Flags]:
+        """Return the links' numbers, and which of them stand in the page's content."""
+        numbers = self.add_entries([entry for _, entry in leads])
+        return numbers, np.array([link.in_content for link, _ in leads], np.bool_)
+
+    def _sightings(self, numbers: Ints, in_content: Flags) -> Ints:
+        links = self._memory.links
+        return np.where(in_content, links.sightings[numbers], links.menu_sightings[numbers])
+
+    def _add_sightings(self, leads: Leads, numbers: Ints, in_content: Flags) -> None:
+        self._memory.links.sightings[numbers] += in_content
+        self._memory.links.menu_sightings[numbers] += ~in_content
+        if len(worded := np.flatnonzero(self._sightings(numbers, in_content) <= _WORDINGS)):
+            self._add_wordings(numbers[worded], [leads[place][0] for place in worded.tolist()])
 
     def _read_in(self, language: str) -> None:
         self._language = language

@@ -1,12 +1,14 @@
 """The strategy that learns during the crawl. docs/strategies.md tells how."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from threading import Thread
 from typing import Any
 
 import numpy as np
 
 from focused.scorers import ScoredPage, Topic
+from focused.steps import LINKS_IN_A_STEP, in_parts
 from focused.store.entry import Entry, State
 from focused.strategies import evidence, signals, vocabulary
 from focused.strategies.base import Entries, Strategy, Visit
@@ -42,8 +44,23 @@ class Learned(Strategy):
         self.pages_seen = self._reviews = self._next_review = 0
         self._wording = Wording(topic)
         self._glossary = Glossary()
+        self._loader = Thread(target=vocabulary.load_regression)
+        self._read_ahead: Visit | None = None
+        """A visit whose links are in memory before its page is."""
         self._use(Memory())
         self._intake.add_examples()
+
+    def prepare(self, visit: Visit) -> Iterator[None]:
+        # The first page that needs scikit-learn waits for it, and meanwhile the others do without.
+        if self.pages_seen + 1 >= _PAGES_BEFORE_REGRESSION and self._loader.ident is None:
+            self._loader.start()
+            while self._loader.is_alive():
+                yield
+        if len(visit.leads) > LINKS_IN_A_STEP:
+            self._read_ahead = visit
+            for leads in in_parts(visit.leads):
+                self._intake.read_leads(leads, visit.page.language)
+                yield
 
     def observe(self, visit: Visit) -> Iterable[Entry]:
         memory, leads = self.memory, [entry for _, entry in visit.leads]
@@ -53,7 +70,9 @@ class Learned(Strategy):
             changed = self._rate_leads(leads)
         else:
             changed = self._learn_from(visit, leads)
-        if memory.is_full:
+        if visit is self._read_ahead:
+            self._read_ahead = None
+        if memory.is_full and self._read_ahead is None:
             self._forget()
         return changed
 
@@ -104,7 +123,7 @@ class Learned(Strategy):
         memory, page = self.memory, visit.page
         template = self.templates.learn(visit.entry.host, page.document.text)
         self._intake.add_page(page, visit.entry, template, self._verdict(page))
-        self._intake.add_leads(visit.leads)
+        self._intake.add_leads(visit.leads, are_read=visit is self._read_ahead)
         self.pages_seen += 1
         if is_review := self.pages_seen >= self._next_review:
             vocabulary.weigh_topic(memory)
@@ -156,7 +175,7 @@ class Learned(Strategy):
         recalled = [entry for entry in drawn if entry.depth]  # seeds keep the user's order
         self._intake.add_entries(recalled)
         vocabulary.weigh_words(self.memory)
-        is_due = self._reviews % _REVIEWS_PER_REGRESSION == 0
+        is_due = self._reviews % _REVIEWS_PER_REGRESSION == 0 and not self._loader.is_alive()
         if is_due and self.pages_seen >= _PAGES_BEFORE_REGRESSION:
             vocabulary.regress_outcomes(self.memory)
         ratings, at_hand = self._rate(np.arange(len(self.memory.links))), [*leads, *recalled]

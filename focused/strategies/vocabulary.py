@@ -1,5 +1,7 @@
 """What each word is worth, in the light of the pages that have been fetched."""
 
+from importlib import import_module
+
 import numpy as np
 
 from focused.strategies.memory import Memory
@@ -65,6 +67,11 @@ def weigh_words(memory: Memory) -> None:
     owners, by_term = memory.link_words.link[own], Groups(memory.link_words.term[own], len(terms))
     terms.link_idf[:] = np.log((len(links) + 20) / (by_term.sum() + 1)).clip(0)
     terms.record[:] = by_term.sum(links.outcome[owners]) / (by_term.sum(links.is_known[owners]) + 2)
+
+
+def load_regression() -> None:
+    """Import what `regress_outcomes` needs, which takes about a second."""
+    import_module("sklearn.linear_model")
 
 
 def regress_outcomes(memory: Memory) -> None:

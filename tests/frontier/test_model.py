@@ -14,6 +14,7 @@ from focused.pages import Document, Link
 from focused.pages.similarity import Fingerprint
 from focused.pages.urls import host_of, key_of
 from focused.scorers import Topic
+from focused.steps import advance
 from focused.store import Entry, Turn, open_store
 from focused.strategies import Strategy
 
@@ -73,7 +74,7 @@ class FrontierAndModel(RuleBasedStateMachine):
         found = [Link(url, str(priority)) for url, priority in links.items()]
         document = Document(entry.url, links=found)
         fetched = Fetched(TOPIC.assess(document), Fingerprint(document), ("", "", ""))
-        findings = self.frontier.assess(entry, fetched)
+        [findings] = advance(self.frontier.assess(entry, fetched))
         self.frontier.finish(Turn(entry, entry.host), findings, list(findings.new.values()))
         self.pages += 1
         for url, priority in links.items():

@@ -6,8 +6,11 @@ import pytest
 
 from focused.frontier.alone import rate_links
 from focused.pages import Document, Link
+from focused.pages.urls import key_of
 from focused.scorers import Topic
-from focused.strategies import memory
+from focused.steps import LINKS_IN_A_STEP
+from focused.store import Entry, State
+from focused.strategies import Visit, memory
 from focused.strategies.learned import Learned
 from focused.strategies.shark import Shark
 from focused.strategies.template import Templates
@@ -174,6 +177,22 @@ def test_memory_is_bounded_and_forgotten_links_are_still_fetched(monkeypatch):
     assert max(len(msgpack.packb(each.evidence)) for each in walked.entries.values()) < 50
     take(walked)
     assert not any(each.is_open for each in walked.entries.values())
+
+
+def test_a_large_pages_links_keep_their_words_while_other_pages_fill_the_memory(monkeypatch):
+    monkeypatch.setattr(memory, "MAX_PAGES", 5)
+    small = iter(walked := walk(strategy := Learned(Topic("heron")), endless()))
+    links = [Link(f"http://b.test/{number}", "more") for number in range(3 * LINKS_IN_A_STEP)]
+    links[7].context = "where the heron nests"
+    leads = [(link, Entry(key_of(link.url), link.url, "b.test", 1)) for link in links]
+    large = strategy.topic.assess(Document("http://b.test/", text="An index.", links=links))
+    visit = Visit(large, Entry(1, "http://b.test/", "b.test", state=State.TAKEN), leads, walked)
+    for _ in strategy.prepare(visit):
+        take(small, 4)
+    assert strategy.pages_seen == 12
+    strategy.observe(visit)
+    assert max(leads, key=lambda lead: lead[1].priority)[0] is links[7]
+    assert len(strategy.memory.pages) <= 5
 
 
 def test_an_excluded_page_promises_nothing():
