@@ -101,7 +101,9 @@ class Query:
 
     def _variants(self, item: Item, language: str) -> list[Tokens]:
         aliases = (
-            self.analyzer.lexicon(language)[item.text].aliases if self._is_acronym(item) else ()
+            self.analyzer.lexicon(language)[item.text].aliases.split()
+            if self._is_acronym(item)
+            else ()
         )
         in_capitals: list[Tokens] = [(alias,) for alias in aliases if alias.endswith(CAPITALS_MARK)]
         return in_capitals or variants(item.text, self.analyzer, language)

@@ -1,7 +1,6 @@
 """The one pipeline that reads queries, examples, corpus and pages."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -16,7 +15,7 @@ from focused.text.synonyms import Synonyms
 ANALYZERS = ("standard", "classic")
 MAX_NGRAMS = 3
 
-_MEMO_BUDGET = 400_000
+_MEMO_BUDGET = 600_000
 """The size of all languages' memos together, in units of about 100 bytes."""
 
 _terms, _stems = itemgetter(1), itemgetter(2)
@@ -82,10 +81,10 @@ class Analyzer:
     def terms_of(self, words: Iterable[Word], language: str) -> list[str]:
         """Return the terms of words that are analysed already."""
         if self.ngrams == 1 and not self.synonyms:
-            return list(chain.from_iterable(map(_terms, words)))
+            return "".join(map(_terms, words)).split()
         words = list(words)
         unify = self.synonyms_in(language, of_stems=True).unify
-        stems = unify(list(chain.from_iterable(map(_stems, words))))
+        stems = unify("".join(map(_stems, words)).split())
         terms = stems.copy()
         for word in words:
             if len(word.terms) > len(word.stems):
@@ -115,15 +114,17 @@ class Analyzer:
         return self._synonyms[language, of_stems]
 
     def _stems(self, text: str, language: str) -> Sequence[str]:
-        return [stem for word in self.read(text, language).words for stem in word.stems]
+        return "".join(map(_stems, self.read(text, language).words)).split()
 
     def _wholes(self, word: Word, language: str) -> Tokens:
         """Return a word's terms beyond its stems: `cellphon` for `cell-phone`."""
         unify = self.synonyms_in(language, of_stems=True).unify
-        if unify(word.stems) != list(word.stems):
+        stems = word.stems.split()
+        if unify(stems) != stems:
             return ()  # it is counted already, as its synonym
-        stems = set(word.stems)
-        return tuple(stem for term in word.terms if term not in stems for stem in unify([term]))
+        known = set(stems)
+        wholes = (term for term in word.terms.split() if term not in known)
+        return tuple(stem for term in wholes for stem in unify([term]))
 
     def _spend(self, size: int) -> None:
         """Forget all words when the memos are full. The common ones are back within a page."""

@@ -43,7 +43,7 @@ class Background:
                     continue
                 analysed = lexicon.analyse(word)
                 letters = analysed.line.split() if is_unspaced(word) else ()
-                for term in {*analysed.terms, *letters}:
+                for term in {*analysed.terms.split(), *letters}:
                     self._rates[term] += rate
         if synonyms:
             for term, rate in list(self._rates.items()):

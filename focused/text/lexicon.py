@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,23 +15,28 @@ MAX_JOINED_PARTS = 4
 CAPITALS_MARK = "#"
 """Ends the alias of a stop word in capitals, so that `WHO` can be told from `who`."""
 
-_PLAIN_COMPOUND = re.compile(r"(?:[a-z0-9]{2,}|[A-Z0-9]{2,})(?:[-_](?:[a-z0-9]+|[A-Z0-9]+))+")
-_SURE_BREAK = re.compile(r"->|[!\"$%()*,:;<=>?@\[\\\]^`{|}~¶]+|(?<=[a-zA-Z]{2})/")
+_PLAIN_PART = "(?:[A-Z]?[a-z0-9]+|[A-Z0-9]+)"
+_PLAIN_COMPOUND = re.compile(rf"(?![a-zA-Z][-.]){_PLAIN_PART}(?:[-_.]{_PLAIN_PART})+")
+_SURE_BREAK = re.compile(r"[!\"$%()*,:;<=>?@\[\\\]^`{|}~¶]+|/(?=[a-zA-Z0-9]{2})|/(?<=[a-zA-Z]{2}/)")
 _APOSTROPHE = re.compile("['’ʼ]")
 _NUMBER_WITH_PARTS = re.compile(r"\d\W\d")
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
 
 
 class Word(NamedTuple):
-    """What a string between two spaces comes to."""
+    """What a string between two spaces comes to.
+
+    Each field is a run of tokens, each followed by a space. A page's words are then joined and
+    split at the speed of C, and a plain word's fields are all one string.
+    """
 
     line: str = ""
-    """The tokens, each followed by a space."""
-    terms: Tokens = ()
+    """The tokens in order."""
+    terms: str = ""
     """What TF-IDF counts: the stems, and compounds as a whole."""
-    stems: Tokens = ()
+    stems: str = ""
     """The tokens that are no stop words. Where a script has no spaces, pairs of characters."""
-    aliases: Tokens = ()
+    aliases: str = ""
     """Further tokens that find the word, but have no place of their own in a phrase."""
 
 
@@ -52,18 +57,18 @@ class Lexicon(dict[str, Word]):
             return self.analyse(string)
         bare = string.strip(self._punctuation)
         word = self.analyse(string) if bare == string else self[bare]
-        self._spend(1 if bare != string else 2 + len(word.terms))
+        self._spend(1 if bare != string else 2 if word.line is word.terms else 4)
         self[string] = word
         return word
 
     def analyse(self, string: str) -> Word:
         """Analyse a string that has no white space, without the memo."""
-        if string.isascii() and string.isalnum() and has_no_hump(string):
+        if string.isalnum() and has_no_hump(string):
             return self._simple(string)
         if _PLAIN_COMPOUND.fullmatch(string):  # most new words of a manual, so worth a shortcut
-            return self._of_parts(string.replace("-", "_").split("_"), string)
+            return self._of_parts(string.replace("-", "_").replace(".", "_").split("_"), string)
         if len(pieces := _SURE_BREAK.split(string)) > 1:  # the pieces may be known already
-            return _concatenate([self[piece] for piece in pieces if piece])
+            return _concatenate(map(self.__getitem__, pieces))
         words = [self._compound(string, compound) for compound in compounds(string)]
         return words[0] if len(words) == 1 else _concatenate(words)
 
@@ -90,14 +95,14 @@ class Lexicon(dict[str, Word]):
         token = self.token(spelling)
         if not token:
             return Word()
+        line = token + " "
         if spelling in self.stop_words:
             in_capitals = len(written) > 1 and written.isupper()
-            return Word(token + " ", aliases=(token + CAPITALS_MARK,) if in_capitals else ())
-        terms = (token,)
+            return Word(line, aliases=f"{token}{CAPITALS_MARK} " if in_capitals else "")
         # Typed without its accents, a word may get another stem: "developpees".
         if not spelling.isascii() and (alias := self.token(unaccented(spelling))) != token:
-            return Word(token + " ", terms, terms, (alias,))
-        return Word(token + " ", terms, terms)
+            return Word(line, line, line, alias + " ")
+        return Word(line, line, line)
 
     def _compound(self, string: str, compound: Compound) -> Word:
         parts = [string[start:end] for start, end in compound.parts]
@@ -111,7 +116,7 @@ class Lexicon(dict[str, Word]):
         has_apostrophe = _APOSTROPHE.search(written) is not None
         if has_apostrophe and _APOSTROPHE.sub("'", written.lower()) in self.stop_words:
             return Word("ʼ".join(map(lower, parts)) + " ")  # so that "we'll" is not "well"
-        word = _concatenate([self[part] for part in parts])
+        word = _concatenate(map(self.__getitem__, parts))
         if has_apostrophe or len(parts) > MAX_JOINED_PARTS or _NUMBER_WITH_PARTS.search(written):
             return word
         whole = self._simple("".join(parts))
@@ -129,33 +134,28 @@ class ClassicLexicon(Lexicon):
         if not composed.isalpha():
             return Word()
         token = composed.lower()
-        terms = () if token in self.stop_words else (token,)
-        return Word(token + " ", terms, terms)
+        line = token + " "
+        return Word(line) if token in self.stop_words else Word(line, line, line)
 
     def places(self, string: str) -> Iterator[tuple[Span, Word]]:
         if token := self[string].line.strip():
             yield (0, len(string)), Word(line=token)
 
 
-def _concatenate(words: list[Word]) -> Word:
-    lines: list[str] = []
-    terms: list[str] = []
-    stems: list[str] = []
-    aliases: list[str] = []
-    for word in words:
-        lines.append(word.line)
-        terms += word.terms
-        stems += word.stems
-        aliases += word.aliases
-    return Word("".join(lines), tuple(terms), tuple(stems), tuple(aliases))
+def _concatenate(words: Iterable[Word]) -> Word:
+    return Word(*map("".join, zip(*words, strict=True)))
 
 
 def _unspaced(characters: list[str]) -> Word:
     """Each character is a token, so that any word is found as a phrase. The terms are pairs."""
-    line = "".join(character + " " for character in characters)
+    line = _run(characters)
     if len(characters) < 2:
-        return Word(line, tuple(characters), tuple(characters))
-    pairs = tuple(map("".join, pairwise(characters)))
+        return Word(line, line, line)
+    pairs = _run(map("".join, pairwise(characters)))
     # An ideograph is often a word by itself, as a letter of Thai or a kana is not.
-    ideographs = tuple(each for each in characters if _FIRST_IDEOGRAPH <= each < _FIRST_HANGUL)
+    ideographs = _run(each for each in characters if _FIRST_IDEOGRAPH <= each < _FIRST_HANGUL)
     return Word(line, pairs + ideographs, pairs)
+
+
+def _run(tokens: Iterable[str]) -> str:
+    return "".join([token + " " for token in tokens])

@@ -24,25 +24,30 @@ class Passage:
         self.lexicon = lexicon
         self.strings = text.split()
         self.words: list[Word] = list(map(lexicon.__getitem__, self.strings))
+        self._line = " " + "".join(map(_line, self.words))
+        self._aliases = dict.fromkeys("".join(map(_aliases, self.words)).split())
+        self._offsets: dict[Tokens, int] = {}
 
     @property
     def index_text(self) -> str:
         """The tokens in order and then the aliases, joined by spaces, for a full-text index."""
-        return f" {GAP} ".join([self._line.strip(), *self._first_use_of_alias])
+        return f" {GAP} ".join([self._line.strip(), *self._aliases])
 
     def has(self, tokens: Tokens) -> bool:
         """Whether these tokens stand in a row. A full-text index of `index_text` would agree."""
-        return f" {' '.join(tokens)} " in self._line or self._alias_place(tokens) is not None
+        return self._first_offset(tokens) >= 0 or self._is_alias(tokens)
 
     def find(self, tokens: Tokens) -> Iterator[Span]:
         """Yield the ranges of `strings` that hold these tokens in a row."""
-        if (place := self._alias_place(tokens)) is not None:
+        if self._is_alias(tokens):
+            places = compress(count(), map(_aliases, self.words))
+            place = next(at for at in places if tokens[0] in self.words[at].aliases.split())
             yield place, place + 1
-        needle = f" {' '.join(tokens)} "
-        offset = -1
-        while (offset := self._line.find(needle, offset + 1)) >= 0:
+        needle, offset = _needle(tokens), self._first_offset(tokens)
+        while offset >= 0:
             last = offset + len(needle) - 2
             yield bisect_right(self._ends, offset), bisect_right(self._ends, last) + 1
+            offset = self._line.find(needle, offset + 1)
 
     def as_written(self, tokens: Tokens) -> str:
         """Return the first words that these tokens stand for, or "" if there are none."""
@@ -56,24 +61,22 @@ class Passage:
                 return text[first:last]
         return ""
 
-    def _alias_place(self, tokens: Tokens) -> int | None:
-        return self._first_use_of_alias.get(tokens[0]) if len(tokens) == 1 else None
+    def _is_alias(self, tokens: Tokens) -> bool:
+        return len(tokens) == 1 and tokens[0] in self._aliases
 
-    @cached_property
-    def _line(self) -> str:
-        return " " + "".join(map(_line, self.words))
+    def _first_offset(self, tokens: Tokens) -> int:
+        """The score, the matched words and the snippet all look for the same tokens."""
+        if tokens not in self._offsets:
+            self._offsets[tokens] = self._line.find(_needle(tokens))
+        return self._offsets[tokens]
 
     @cached_property
     def _ends(self) -> list[int]:
         return list(accumulate(map(len, map(_line, self.words))))
 
-    @cached_property
-    def _first_use_of_alias(self) -> dict[str, int]:
-        places: dict[str, int] = {}
-        for place in compress(count(), map(_aliases, self.words)):
-            for alias in self.words[place].aliases:
-                places.setdefault(alias, place)
-        return places
+
+def _needle(tokens: Tokens) -> str:
+    return f" {' '.join(tokens)} "
 
 
 def locate(text: str, sequences: Iterable[Tokens], lexicon: Lexicon) -> list[Span]:
@@ -92,5 +95,7 @@ def locate(text: str, sequences: Iterable[Tokens], lexicon: Lexicon) -> list[Spa
         for start in range(len(tokens) - length + 1)
         if tokens[start : start + length] in wanted
     )
-    by_alias = (span for span, word in placed for alias in word.aliases if (alias,) in wanted)
+    by_alias = (
+        span for span, word in placed for alias in word.aliases.split() if (alias,) in wanted
+    )
     return sorted(set(chain(in_order, by_alias)))

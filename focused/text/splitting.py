@@ -72,7 +72,9 @@ def characters(string: str) -> list[str]:
 
 def has_no_hump(word: str) -> bool:
     """A quick test for the usual word, in which no capital begins a new part."""
-    return word.isascii() and (word[1:].islower() or word.isupper() or word.isdigit())
+    return word.isascii() and (
+        word.islower() or word.isupper() or word.isdigit() or word[1:].islower()
+    )
 
 
 def _parts(string: str, start: int, end: int) -> Iterator[Span]:
