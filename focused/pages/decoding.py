@@ -50,16 +50,20 @@ def encoding_of(body: bytes, content_type: str = "", html: bool = False) -> str:
         if body.startswith(mark):
             return encoding
     labels = _CHARSET.findall(content_type)[:1]
+    is_ascii, has_nul = body.isascii(), b"\0" in body[:_HEAD_BYTES]
+    fits_utf_8 = is_ascii or _fits(body, "utf-8")
+    if fits_utf_8 and not has_nul and (not is_ascii or [*map(_codec, labels)] == ["utf-8"]):
+        return "utf-8"  # the usual case, in which the page's own declaration changes nothing
     if html:
         labels += [label.decode() for label in _DECLARATION.findall(body[:_HEAD_BYTES]) if label]
     declared = [codec for codec in map(_codec, labels) if codec]
-    if b"\0" not in body[:_HEAD_BYTES]:
+    if not has_nul:
         declared = [codec for codec in declared if not codec.startswith("utf-16")]
     elif declared and declared[0].startswith("utf-16"):
         return declared[0]
-    if body.isascii():
+    if is_ascii:
         return declared[0] if declared else "utf-8"
-    if _fits(body, "utf-8"):  # text in any other encoding hardly ever does
+    if fits_utf_8:  # text in any other encoding hardly ever does
         return "utf-8"
     # Servers say Latin-1 by default, so that claim counts only if the bytes bear it out.
     for codec in declared:

@@ -3,12 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate, compress
-from operator import attrgetter
 
 from focused.pages.document import Document, Link
 from focused.pages.furniture import Part
-from focused.pages.outline import BREAK, HEADINGS, Outline, Span
-from focused.pages.plain import MAX_LINKS, tidy, tidy_lines
+from focused.pages.outline import HEADINGS, Outline, Span
+from focused.pages.plain import BREAK, MAX_LINKS, tidy, tidy_blocks
 from focused.pages.urls import encode_query, has_other_scheme, resolve, resolver
 
 ROBOT_NAMES = ("robots", "focusedbot")
@@ -37,6 +36,9 @@ class _Reading:
         self.headings = [
             span for span in outline.spans if span.tag in HEADINGS and self.is_content[span.start]
         ]
+        self.heading_starts = [span.start for span in self.headings]
+        self.heading_texts = {0: ""}
+        """By the number of headings above a link, the last one's text."""
         bases = (found["href"] for tag, found in outline.head if tag == "base" and found["href"])
         self.base = resolve(next(bases, ""), url) or url
         self.resolve = resolver(self.base)
@@ -48,7 +50,7 @@ class _Reading:
             title=tidy("".join(self.outline.title))[:_MAX_HEADING],
             h1=self._headings("h1"),
             h2=self._headings("h2"),
-            text=tidy_lines(content.split(BREAK)),
+            text=tidy_blocks(content),
         )
         document.looks_scripted = self.outline.has_scripts and len(document.text) < _SCRIPTED_TEXT
         self._read_head(document)
@@ -61,8 +63,8 @@ class _Reading:
         mains = [span.start for span in spans if span.part is Part.MAIN]
         h1s = [span for span in spans if span.tag == "h1"]
         h1_starts = [span.start for span in h1s]
-        anchors = self.outline.anchors
-        linked = [0, *accumulate(self._length(anchor.start, anchor.end) for anchor in anchors)]
+        offsets, anchors = self.offsets, self.outline.anchors
+        linked = [0, *accumulate([offsets[each.end] - offsets[each.start] for each in anchors])]
         all_prose = len(self.whole_text) - linked[-1]
 
         def within(starts: list[int], span: Span) -> slice:
@@ -74,7 +76,9 @@ class _Reading:
 
         def wraps_content(span: Span) -> bool:
             inside = within(self.anchor_starts, span)
-            prose = self._length(span.start, span.end) - linked[inside.stop] + linked[inside.start]
+            prose = (
+                offsets[span.end] - offsets[span.start] - linked[inside.stop] + linked[inside.start]
+            )
             if prose * 2 <= all_prose:
                 return False
             return holds(h1_starts, span) or holds(mains, span) or prose > 10 * _SCRIPTED_TEXT
@@ -101,18 +105,17 @@ class _Reading:
                         is_content[h1.start : h1.end + 1] = b"\1" * (h1.end + 1 - h1.start)
         return is_content
 
-    def _length(self, start: int, end: int) -> int:
-        return self.offsets[end] - self.offsets[start]
-
     def _text(self, start: int, end: int, limit: int) -> str:
-        begin = self.offsets[start]
-        return tidy(self.whole_text[begin : min(self.offsets[end], begin + 4 * limit)])[:limit]
+        begin, finish = self.offsets[start], self.offsets[end]
+        if finish - begin <= limit:
+            return tidy(self.whole_text[begin:finish])
+        return tidy(self.whole_text[begin : min(finish, begin + 4 * limit)])[:limit]
 
     def _headings(self, tag: str) -> list[str]:
         headings = (
             self._text(span.start, span.end, _MAX_HEADING).removesuffix("¶").strip()
-            for span in self.outline.spans
-            if span.tag == tag and self.is_content[span.start]
+            for span in self.headings
+            if span.tag == tag
         )
         return [heading for heading in headings if heading]
 
@@ -156,7 +159,7 @@ class _Reading:
             text = self._text(anchor.start, anchor.end, _MAX_ANCHOR)
             text = text or tidy(anchor.label[:_MAX_ANCHOR])
             in_content = bool(self.is_content[anchor.start])
-            nofollow = bool(anchor.rel) and "nofollow" in anchor.rel.lower()
+            nofollow = "nofollow" in anchor.element.get("rel", "").lower()
             if earlier := links.get(url):
                 nofollow = earlier.nofollow = earlier.nofollow and nofollow
                 if len(earlier.anchor) < _MAX_ANCHOR and text not in earlier.anchor:
@@ -167,7 +170,7 @@ class _Reading:
             elif len(links) == MAX_LINKS:
                 document.bad_links += 1
                 continue
-            place = " ".join(anchor.place)
+            place = " ".join(anchor.place).lstrip()
             links[url] = link = Link(url, text, "", in_content, place, anchor.group, nofollow)
             if in_content:
                 link.context = self._context(anchor.start, anchor.end) or self._caption(anchor.end)
@@ -195,11 +198,11 @@ class _Reading:
         return caption if len(caption) <= _CONTEXT else caption[:_CONTEXT].rpartition(" ")[0]
 
     def _heading_above(self, start: int) -> str:
-        above = bisect_right(self.headings, start, key=attrgetter("start"))
-        if not above:
-            return ""
-        heading = self.headings[above - 1]
-        return self._text(heading.start, heading.end, _CONTEXT)
+        above = bisect_right(self.heading_starts, start)
+        if above not in self.heading_texts:
+            heading = self.headings[above - 1]
+            self.heading_texts[above] = self._text(heading.start, heading.end, _CONTEXT)
+        return self.heading_texts[above]
 
 
 def robot_directives(content: str) -> frozenset[str]:

@@ -8,13 +8,12 @@ from typing import Any
 
 from focused.pages import tree
 from focused.pages.furniture import Part, part_of
-
-BREAK = "\x1e"
-"""Ends a block of text. It is white space to `str.split`, and is removed from pages beforehand."""
+from focused.pages.plain import BREAK
 
 HEADINGS = ("h1", "h2", "h3", "h4")
 
-_PLACE_LENGTH = 3
+Place = tuple[str, str, str]
+"""The three blocks around a spot, outermost first: `("div.toc", "ul", "li")`."""
 
 _GROUPS = frozenset({"ul", "ol", "dl", "table", "p", "nav", "section", "menu"})
 _BLOCKS = _GROUPS | {
@@ -30,7 +29,8 @@ _UNSHOWN = frozenset(
 # With no attributes, only these blocks matter beyond ending a line.
 _TELLING = frozenset({*HEADINGS, "main", "article", "nav", "aside", "header", "footer", "noscript"})
 _LINK_ATTRIBUTE = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
-_NOTED = _UNSHOWN | set(_LINK_ATTRIBUTE) | {"img", "meta", "link", "base", "html"}
+_NOTED = frozenset({"img", "script", "meta", "link", "base", "html"})
+_ONLY_CLASS = ["class"]
 
 
 @dataclass(slots=True)
@@ -45,14 +45,19 @@ class Span:
 
 @dataclass(slots=True)
 class Anchor:
+    element: Any
     href: str
     start: int
     end: int
-    label: str
-    """Stands in for the text of a link that has none: its title, or its image's alt text."""
-    rel: str
-    place: list[str]
+    place: Place
     group: int
+    image_text: str = ""
+
+    @property
+    def label(self) -> str:
+        """Stands in for the text of a link that has none."""
+        get = self.element.get
+        return get("title") or get("aria-label") or get("alt") or self.image_text
 
 
 class Outline:
@@ -65,7 +70,6 @@ class Outline:
         self.title: list[str] = []
         self.head: list[tuple[str, dict[str, str]]] = []
         self.has_scripts = False
-        self._place: list[str] = []
         self._groups = 0
 
     @classmethod
@@ -77,89 +81,70 @@ class Outline:
         return cls()._read([tree.parse_shallow(html)])
 
     def _read(self, roots: list[Any]) -> "Outline":
-        self._walk(roots, self.pieces, 0)
+        self._walk(roots, self.pieces, ("", "", ""), 0)
         return self
 
-    def _walk(self, elements: Any, sink: list[str], group: int) -> None:
+    def _walk(self, elements: Any, sink: list[str], place: Place, group: int) -> None:
         """Put the text of some siblings into `sink`. Most of a page's time goes here."""
-        write, pieces, place = sink.append, self.pieces, self._place
+        pieces = self.pieces
         for element in elements:
             tag = element.tag
-            begun: Span | Anchor | None = None
             if tag in _BLOCKS:
                 if not sink or sink[-1] is not BREAK:
-                    write(BREAK)
-                begun = self._start_block(tag, element)
+                    sink.append(BREAK)
+                step, span = tag, None
+                if (names := element.keys()) or tag in _TELLING:
+                    if names == _ONLY_CLASS:
+                        step, part = _judge(tag, element.get("class"))
+                    else:
+                        get = element.get
+                        step, part = _judge(tag, get("class", ""), get("role", ""), get("id", ""))
+                    if part is not None:
+                        self.spans.append(span := Span(tag, len(pieces), part=part))
                 inner_group = group
                 if tag in _GROUPS:
                     inner_group = self._groups = self._groups + 1
                 if (text := element.text) and not text.isspace():
-                    write(text)
+                    sink.append(text)
                 if len(element):
-                    self._walk(element, sink, inner_group)
-                if begun:
-                    begun.end = len(pieces)
-                place.pop()
-                write(BREAK)
+                    self._walk(element, sink, (place[1], place[2], step), inner_group)
+                if span:
+                    span.end = len(pieces)
+                sink.append(BREAK)
                 if (text := element.tail) and not text.isspace():
-                    write(text)
+                    sink.append(text)
                 continue
             if type(tag) is str:  # a comment's is not
-                inner = sink
-                if tag in _NOTED:
-                    begun = self._note(tag, element, group)
-                    if tag in _UNSHOWN:
-                        is_title = tag == "title" and sink is pieces and not self.title
-                        inner = self.title if is_title else []
+                inner, anchor = sink, None
+                if tag in _LINK_ATTRIBUTE:
+                    if (href := element.get(_LINK_ATTRIBUTE[tag])) is not None:
+                        at = len(pieces)
+                        self.anchors.append(anchor := Anchor(element, href, at, at, place, group))
+                elif tag in _NOTED:
+                    self._note(tag, element)
+                if tag in _UNSHOWN:
+                    is_title = tag == "title" and sink is pieces and not self.title
+                    inner = self.title if is_title else []
                 if text := element.text:
                     inner.append(text)
                 if len(element):
-                    self._walk(element, inner, group)
-                if begun:
-                    begun.end = len(pieces)
+                    self._walk(element, inner, place, group)
+                if anchor:
+                    anchor.end = len(pieces)
             if text := element.tail:
-                write(text)
+                sink.append(text)
 
-    def _start_block(self, tag: str, element: Any) -> Span | None:
-        names = element.keys()
-        if not names and tag not in _TELLING:
-            self._place.append(tag)
-            return None
-        get = element.get
-        step, part = _judge(
-            tag,
-            get("class") if "class" in names else "",
-            get("role") if "role" in names else "",
-            get("id") if "id" in names else "",
-        )
-        self._place.append(step)
-        if part is None:
-            return None
-        self.spans.append(span := Span(tag, len(self.pieces), part=part))
-        return span
-
-    def _note(self, tag: str, element: Any, group: int) -> Anchor | None:
-        at = len(self.pieces)
-        if tag in _LINK_ATTRIBUTE:
-            found = dict(element.items())
-            if (href := found.get(_LINK_ATTRIBUTE[tag])) is not None:
-                label = found.get("title") or found.get("aria-label") or found.get("alt", "")
-                place = self._place[-_PLACE_LENGTH:]
-                anchor = Anchor(href, at, at, label, found.get("rel", ""), place, group)
-                self.anchors.append(anchor)
-                return anchor
-        elif tag == "img":
-            if self.anchors and self.anchors[-1].start == self.anchors[-1].end == at:
-                self.anchors[-1].label = self.anchors[-1].label or element.get("alt", "")
-        elif tag in ("meta", "link", "base", "html"):
-            self.head.append((tag, defaultdict(str, element.items())))
-        elif tag == "script":
+    def _note(self, tag: str, element: Any) -> None:
+        if tag == "script":
             self.has_scripts = True
-        return None
+        elif tag != "img":
+            self.head.append((tag, defaultdict(str, element.items())))
+        elif self.anchors and (link := self.anchors[-1]).start == link.end == len(self.pieces):
+            link.image_text = link.image_text or element.get("alt", "")
 
 
 @lru_cache(maxsize=8192)
-def _judge(tag: str, classes: str, role: str, name: str) -> tuple[str, Part | None]:
+def _judge(tag: str, classes: str, role: str = "", name: str = "") -> tuple[str, Part | None]:
     """Return a block's step in a place, and its part if that or the block is worth noting."""
     step = f"{tag}.{classes.partition(' ')[0]}" if classes else tag
     part = part_of(tag, role, f"{classes} {name}")

@@ -1,14 +1,17 @@
 """Plain text as a page, and the tidying that all text from pages gets."""
 
 import re
-from collections.abc import Iterable
 
 from focused.pages.document import Document, Link
 from focused.pages.urls import resolve
 
+BREAK = "\x1e"
+"""Ends a block of text. It is white space to `str.split`, and is removed from pages beforehand."""
+
 MAX_LINKS = 50_000
 _MAX_TITLE = 200
 _CONTEXT = 100
+_SPACES = re.compile("  +")
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"]+""")
 # Control codes would reach terminals and spreadsheets; a soft hyphen would split its word.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
@@ -20,17 +23,18 @@ def tidy(text: str) -> str:
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
 
 
-def tidy_lines(lines: Iterable[str]) -> str:
-    """Return the lines that are not blank, each tidied. This is `tidy` at the speed of C."""
-    text = "\n".join(filter(None, map(" ".join, map(str.split, lines))))
-    if text.replace("\n", " ").isprintable():
-        return text
-    return "\n".join(filter(None, map(tidy, text.split("\n"))))
+def tidy_blocks(blocks: str) -> str:
+    """Return a line for each block that is not blank. This is `tidy` at the speed of C."""
+    spaced = _SPACES.sub(" ", blocks.replace("\n", " ").replace("\t", " ").replace("\xa0", " "))
+    lines = list(filter(None, map(str.strip, spaced.split(BREAK))))
+    if not all(map(str.isprintable, lines)):
+        lines = list(filter(None, map(tidy, lines)))
+    return "\n".join(lines)
 
 
 def read_plain(text: str, url: str = "") -> Document:
     """The first line serves as the title, and URLs that are written out are the links."""
-    content = tidy_lines(text.splitlines())
+    content = tidy_blocks(BREAK.join(text.splitlines()))
     return Document(
         url=url,
         title=content.partition("\n")[0].lstrip("# ")[:_MAX_TITLE],
