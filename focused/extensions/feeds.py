@@ -24,11 +24,12 @@ from focused.exporters.storage import (
 )
 from focused.extensions.summary import plural
 from focused.items import item_of
+from focused.steps import pause
 from focused.store import Record, Store
 
 _PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
 _OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
-_REPLAYED_AT_ONCE = 100
+_REPLAYED_AT_ONCE = 200
 
 
 class JobFeeds(FeedExporter):
@@ -52,7 +53,7 @@ class JobFeeds(FeedExporter):
         for scheme, storage in self.storages.items():
             if storage is FileFeedStorage:
                 self.storages[scheme] = LocalStorage
-        self._is_open = False
+        self._is_open = self._is_closing = False
         self._replay: asyncio.Task[None] | None = None
         crawler.signals.connect(self._on_job_started, job_started)
         crawler.signals.connect(self._on_slot_closed, signals.feed_slot_closed)
@@ -76,6 +77,7 @@ class JobFeeds(FeedExporter):
     async def close_spider(self, spider: Spider) -> None:
         if not self._is_open:
             return
+        self._is_closing = True
         await (self._replay or self._replay_earlier_runs())
         for slot in [*self.slots]:
             if slot.itemcount:
@@ -134,7 +136,7 @@ class JobFeeds(FeedExporter):
                     if job.options.exports(record.score, record.relevant):
                         self.item_scraped(item_of(record), spider)
                 self.slots += streams
-                await asyncio.sleep(0)
+                await (asyncio.sleep(0) if self._is_closing else pause())
 
     def _files(self) -> list[tuple[FeedSlot, Path]]:
         return [
