@@ -1,6 +1,7 @@
 """`scrapy crawl`, with exit statuses that tell how it went."""
 
 import argparse
+import gc
 
 from scrapy.commands import BaseRunSpiderCommand
 
@@ -48,3 +49,4 @@ class Command(command.Command, BaseRunSpiderCommand):
         if self.settings["FOCUSED_STORE"] and (opts.output or opts.overwrite_output):
             raise WrongCall("a worker sees only part of a shared job; write feeds with `export`")
         run_spider(self.settings, spiders.load(name), opts.spargs)
+        gc.freeze()  # or Python, as it exits, would free the crawl's caches object by object

@@ -16,6 +16,7 @@ from focused.store.index import SqliteIndex
 FILE_NAME = "job.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")
 _CACHE_KIB = 64 * 1024
+_LOG_PAGES = 8000  # most commits write the same pages of the indexes, which are then copied once
 _CHECKED_BYTES = 256 << 20  # a larger file takes too long to check whole at every start
 
 
@@ -58,6 +59,7 @@ class Sqlite:
             raise WrongCall(f"{self._job} is empty")
         run(f"PRAGMA cache_size = -{_CACHE_KIB}")
         run("PRAGMA synchronous = NORMAL")
+        run(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
         # A reader keeps one view of the job, however long it reads beside a crawl.
         run("BEGIN")
 

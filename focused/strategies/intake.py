@@ -155,9 +155,9 @@ class Intake:
         in_opening = in_title.union(self._topic.analyzer.terms(opening, self._language))
         words = list(counts)
         if len(words) > limit:
-            idfs = np.fromiter(map(self._topic.idfs(self._language).__getitem__, words), float)
-            weights = np.sqrt(np.fromiter(counts.values(), float)) * idfs
-            heaviest = [words[place] for place in np.argsort(-weights, kind="stable")[:limit]]
+            idfs = map(self._topic.idfs(self._language).__getitem__, words)
+            weights = np.sqrt(np.fromiter(counts.values(), float)) * np.fromiter(idfs, float)
+            heaviest = map(words.__getitem__, np.argsort(-weights, kind="stable")[:limit].tolist())
             words = list(dict.fromkeys([*heaviest, *sorted(in_opening & counts.keys())]))
         self._memory.page_words.add(
             len(words),

@@ -14,17 +14,18 @@ def word_signals(memory: Memory, chosen: Ints) -> Signals:
     """Return what the chosen links' anchors, URLs and surroundings say."""
     terms, words, links = memory.terms, memory.link_words, memory.links
     rows, owner = _rows_of(words.link, chosen, len(links))
-    term, is_own, is_nearby = words.term[rows], words.is_own[rows], words.is_nearby[rows]
+    term, is_nearby = words.term[rows], words.is_nearby[rows]
+    own_rows, near_rows = np.flatnonzero(words.is_own[rows]), np.flatnonzero(is_nearby)
 
-    own, by_own = term[is_own], Groups(owner[is_own], len(chosen))
+    own, by_own = term[own_rows], Groups(owner[own_rows], len(chosen))
     rarity, topic, promise = terms.link_idf[own], terms.topic[own], terms.promise[own]
-    in_anchor = words.in_anchor[rows][is_own].astype(float)
+    in_anchor = words.in_anchor[rows][own_rows].astype(float)
     cosine = by_own.sum(rarity * topic) / (np.sqrt(by_own.sum(rarity**2)) + 1)
     links.fit[chosen] = fit = np.sqrt(cosine.clip(0))
     links.promise[chosen] = by_own.mean(promise, rarity, 2)
     best_possible = terms.topic.max(initial=1e-9) * np.log(len(links) + 20)
 
-    near, by_near = term[is_nearby], Groups(owner[is_nearby], len(chosen))
+    near, by_near = term[near_rows], Groups(owner[near_rows], len(chosen))
     idf = terms.site_idf[near]
     near_cosine = by_near.sum(idf * terms.topic[near]) / (np.sqrt(by_near.sum(idf**2)) + 1)
     return {
@@ -112,8 +113,10 @@ def host_signal(memory: Memory, chosen: Ints) -> tuple[Floats, Floats]:
     return np.log(record / usual), novelty
 
 
-def _rows_of(owners: Ints, chosen: Ints, count: int) -> tuple[Ints, Ints]:
+def _rows_of(owners: Ints, chosen: Ints, count: int) -> tuple[Ints | slice, Ints]:
     """Return the rows that belong to a chosen link, and that link's place among the chosen."""
+    if len(chosen) == count:
+        return slice(None), owners
     places = np.full(count, -1)
     places[chosen] = np.arange(len(chosen))
     place_of_row = places[owners]

@@ -23,8 +23,9 @@ class Templates:
 
     def learn(self, host: str, text: str) -> set[str]:
         """Note a page of a host, and return those of its blocks that are the template."""
-        lines = text.split("\n", 20 * _BLOCKS_AT_EACH_END)[:_BLOCKS_AT_EACH_END]
-        lines += text.rsplit("\n", _BLOCKS_AT_EACH_END)[1:]
+        lines = text.split("\n", _BLOCKS_AT_EACH_END)
+        if len(lines) > _BLOCKS_AT_EACH_END:
+            lines += lines.pop().rsplit("\n", _BLOCKS_AT_EACH_END)[-_BLOCKS_AT_EACH_END:]
         blocks = {crc32(line.encode(errors="replace")): line for line in lines}
         pages, counts = self._take(host)
         pages += 1

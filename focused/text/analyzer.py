@@ -15,7 +15,7 @@ from focused.text.synonyms import Synonyms
 ANALYZERS = ("standard", "classic")
 MAX_NGRAMS = 3
 
-_MEMO_BUDGET = 600_000
+_MEMO_BUDGET = 400_000
 """The size of all languages' memos together, in units of about 100 bytes."""
 
 _terms, _stems = itemgetter(1), itemgetter(2)
@@ -81,7 +81,7 @@ class Analyzer:
     def terms_of(self, words: Iterable[Word], language: str) -> list[str]:
         """Return the terms of words that are analysed already."""
         if self.ngrams == 1 and not self.synonyms:
-            return "".join(map(_terms, words)).split()
+            return "".join(filter(None, map(_terms, words))).split()
         words = list(words)
         unify = self.synonyms_in(language, of_stems=True).unify
         stems = unify("".join(map(_stems, words)).split())

@@ -22,6 +22,7 @@ DOCUMENTS = 10_000
 PAGE_LENGTH = 500
 ENGLISH_TABLE = "english.tsv.gz"
 
+_HIGHEST_IDF = math.log(DOCUMENTS)
 _NUMBER_RATE = 0.05  # wordfreq does not list numbers one by one
 _PHRASE_AFFINITY = 10  # words that do meet, meet more often than chance would have it
 
@@ -57,6 +58,8 @@ class Background:
 
     def idf(self, term: str) -> float:
         """Return log(N / DF)."""
+        if term not in self._rates and term.isascii() and term.isidentifier():
+            return _HIGHEST_IDF  # as for most terms that a crawl has not met yet
         return math.log(DOCUMENTS / document_frequency(self._rate(term)))
 
     def _rate(self, term: str) -> float:

@@ -25,7 +25,7 @@ class Passage:
         self.strings = text.split()
         self.words: list[Word] = list(map(lexicon.__getitem__, self.strings))
         self._line = " " + "".join(map(_line, self.words))
-        self._aliases = dict.fromkeys("".join(map(_aliases, self.words)).split())
+        self._aliases = dict.fromkeys("".join(filter(None, map(_aliases, self.words))).split())
         self._offsets: dict[Tokens, int] = {}
 
     @property
