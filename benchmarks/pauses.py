@@ -10,29 +10,30 @@ from benchmarks.processes import crawl_command, measure
 from benchmarks.web import QUERY, Hit, Web, serving
 
 _HOSTS, _PAGES = 400, 1500
+_LARGE_PAGES = {"none": (0, 0), "20,000 links": (20_000, 0), "1,000,000 words": (0, 1_000_000)}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--links", type=int, default=20_000, help="on the large page")
-    args = parser.parse_args()
-    web = Web(_HOSTS, pages_per_host=1_000_000, large_page_links=args.links)
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    print("| Large page | Mean gap, ms | Longest gap, ms | Longest against mean |")
+    print("|---|--:|--:|--:|")
+    for name, large_page in _LARGE_PAGES.items():
+        gaps = _gaps(_crawl(Web(_HOSTS, pages_per_host=1_000_000, large_page=large_page)))
+        print(f"| {name} | {fmean(gaps):.0f} | {max(gaps):.0f} | {max(gaps) / fmean(gaps):.0f} |")
+
+
+def _crawl(web: Web) -> list[Hit]:
     with serving(web) as running, TemporaryDirectory() as folder:
         arguments = {"query": QUERY, "seeds": running.seeds_file(), "max_pages": _PAGES}
         feed, job = Path(folder, "pages.jsonl"), Path(folder, "job")
         measure(crawl_command("-o", feed, **arguments, JOBDIR=job))
-        hits = running.hits()
-
-    large = next(n for n, hit in enumerate(hits) if (hit.host, hit.answer) == (_HOSTS - 1, "page"))
-    print("| Stretch | Mean gap between requests, ms | Longest gap, ms |\n|---|--:|--:|")
-    _report("Before the large page", hits[:large])
-    # The gap right after its request is the server's own, which has to make the page.
-    _report("From the large page on", hits[large + 1 :])
+        return running.hits()
 
 
-def _report(stretch: str, hits: list[Hit]) -> None:
-    gaps = [1000 * (later.at - earlier.at) for earlier, later in pairwise(hits)]
-    print(f"| {stretch} | {fmean(gaps):.0f} | {max(gaps):.0f} |")
+def _gaps(hits: list[Hit]) -> list[float]:
+    """Return the milliseconds between requests, but for those that the server itself took up."""
+    large = next(hit for hit in hits if (hit.host, hit.answer) == (_HOSTS - 1, "page"))
+    return [1000 * (later.at - hit.at) for hit, later in pairwise(hits) if hit is not large]
 
 
 if __name__ == "__main__":

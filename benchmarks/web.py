@@ -62,8 +62,8 @@ class Web:
     """Asked for by every fifth host."""
     has_detours: bool = False
     """Whether pages also link to disallowed paths and through redirects."""
-    large_page_links: int = 0
-    """Further links on one page, the first of the last host."""
+    large_page: tuple[int, int] = (0, 0)
+    """Further links and words on one page, the first of the last host."""
 
     def address(self, host: int) -> str:
         return f"127.0.{1 + host // 250}.{1 + host % 250}"
@@ -88,8 +88,8 @@ class Web:
             return " ".join(chosen)
 
         targets = [(host, n) for n in (2 * page + 1, 2 * page + 2) if n < self.pages_per_host]
-        is_large = (host, page) == (self.hosts - 1, 0)
-        for _ in range(self.random_links + is_large * self.large_page_links):
+        more_links, more_words = self.large_page if (host, page) == (self.hosts - 1, 0) else (0, 0)
+        for _ in range(self.random_links + more_links):
             other = chance.randrange(self.hosts) if chance.random() < 0.2 else host
             targets.append((other, chance.randrange(self.pages_per_host)))
         links = [
@@ -100,7 +100,7 @@ class Web:
         if self.has_detours and page % 10 == 0:
             detours = (f"/private{self.path(page)}", f"/moved{self.path(page // 2)}")
             links += [f'<li><a href="{path}">more</a></li>' for path in detours]
-        title, text = (words(count, host, self.path(page), 1) for count in (4, 250))
+        title, text = (words(count, host, self.path(page), 1) for count in (4, 250 + more_words))
         return (
             f'<html lang="en"><title>{title}</title><p>{text}</p><ul>{"".join(links)}</ul></html>'
         )

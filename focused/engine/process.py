@@ -18,7 +18,7 @@ from focused.errors import WrongCall, did_you_mean
 from focused.spiders.focused import FocusedSpider
 
 _OPEN_FILES = 10_000
-_THREAD_SECONDS = 0.001
+_THREAD_SECONDS = 0.0005
 """While a thread reads a large page, the reactor waits this long after each call to the system."""
 
 
