@@ -1,6 +1,6 @@
 """The item that the crawl exports for each page."""
 
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Field, Item
 
@@ -40,13 +40,28 @@ class PageItem(Item):
         return item
 
 
-def item_of(record: Record) -> PageItem | dict[str, object]:
-    """Return a stored page as an item. One to which a pipeline added fields is a plain dict."""
+class _OwnFields(dict[str, Any]):
+    """A page that a pipeline has made a dict of, which is how fields are added."""
+
+    _reply: Reply | None = None
+
+
+def item_of(record: Record) -> object:
+    """Return a stored page as an item. One to which a pipeline added fields is a dict."""
     if record.amended is None or record.amended.keys() <= PageItem.fields.keys():
         return PageItem.of(record)
-    return record.amended
+    return with_reply(record.amended, record.reply)
+
+
+def with_reply(item: object, reply: Reply | None) -> object:
+    """Give a page's body back to the copy or the dict that a pipeline made of its item."""
+    if reply and type(item) is dict:
+        item = _OwnFields(item)
+    if isinstance(item, PageItem | _OwnFields):
+        item._reply = reply
+    return item
 
 
 def reply_of(item: object) -> Reply | None:
     """Return what the server sent for an item's page, if bodies are kept."""
-    return item._reply if isinstance(item, PageItem) else None
+    return item._reply if isinstance(item, PageItem | _OwnFields) else None

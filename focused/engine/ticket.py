@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scrapy import Request
+from scrapy.http import Response
 
 from focused.engine.failures import Refused
 from focused.frontier.frontier import Findings
-from focused.store import Entry
+from focused.store import Entry, Record
 
 # Keys of `Request.meta`.
 TICKET = "_focused_ticket"
@@ -49,3 +50,9 @@ class Ticket:
 def open_ticket(request: Request | None) -> Ticket | None:
     ticket: Ticket | None = request.meta.get(TICKET) if request else None
     return ticket if ticket and not ticket.is_settled else None
+
+
+def record_of(response: object) -> Record | None:
+    """Return what is stored of a response's page."""
+    ticket: Ticket | None = response.meta.get(TICKET) if isinstance(response, Response) else None
+    return ticket.findings.change.record if ticket and ticket.findings else None

@@ -10,8 +10,10 @@ from scrapy import Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
+from scrapy.http import Response
 
 from focused.engine.run import Run, job_started
+from focused.engine.ticket import record_of
 from focused.errors import FocusedError, WrongCall
 from focused.exporters.base import notices_of
 from focused.exporters.storage import (
@@ -23,7 +25,7 @@ from focused.exporters.storage import (
     true_format,
 )
 from focused.extensions.summary import plural
-from focused.items import item_of
+from focused.items import item_of, with_reply
 from focused.steps import pause
 from focused.store import Record, Store
 
@@ -70,7 +72,9 @@ class JobFeeds(FeedExporter):
                 if not store.name and slot.format not in APPENDABLE:
                     self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
 
-    def item_scraped(self, item: Any, spider: Spider) -> None:
+    def item_scraped(self, item: Any, spider: Spider, response: Response | None = None) -> None:
+        if getattr(spider, "exports_stored_pages", False) and (record := record_of(response)):
+            item = with_reply(item, record.reply)
         with self._writing():
             super().item_scraped(item, spider)
 

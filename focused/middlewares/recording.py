@@ -10,10 +10,9 @@ from scrapy.http import Response
 
 from focused.engine.failures import Refused
 from focused.engine.run import Run
-from focused.engine.ticket import FOUND_ON, TICKET, Ticket, open_ticket
+from focused.engine.ticket import FOUND_ON, Ticket, open_ticket, record_of
 from focused.errors import FocusedError
 from focused.steps import LINKS_IN_A_STEP, pause
-from focused.store import Record
 
 
 class RecordingMiddleware:
@@ -87,14 +86,9 @@ class RecordingMiddleware:
     def _on_item_scraped(self, item: Any, response: Response | None) -> None:
         """Keep what a user's pipelines made of a page, since feeds are rebuilt from the store."""
         fields = dict(item if isinstance(item, Mapping) else ItemAdapter(item))
-        if (record := _record_of(response)) and fields != record.fields():
+        if (record := record_of(response)) and fields != record.fields():
             self._run.submit(lambda: self._run.job.store.pages.amend(record.key, fields))
 
     def _on_item_dropped(self, response: Response | None) -> None:
-        if record := _record_of(response):
+        if record := record_of(response):
             self._run.submit(lambda: self._run.job.store.pages.drop(record.key))
-
-
-def _record_of(response: Response | None) -> Record | None:
-    ticket: Ticket | None = response.meta.get(TICKET) if response else None
-    return ticket.findings.change.record if ticket and ticket.findings else None

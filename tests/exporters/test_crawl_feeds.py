@@ -57,6 +57,18 @@ def test_a_kept_job_rebuilds_every_format(scrapy, site):
     assert (folder / "again.warc.gz").read_bytes()[:2] == b"\x1f\x8b"
 
 
+@pytest.mark.parametrize("returned", ["item.copy()", "{**item, 'bird': 'grey'}"])
+def test_a_page_keeps_its_body_when_a_pipeline_returns_a_new_item(scrapy, site, returned):
+    (scrapy.folder / "own.py").write_text(
+        f"class Pipeline:\n    def process_item(self, item):\n        return {returned}\n"
+    )
+    pipelines = json.dumps({"own.Pipeline": 1})
+    scrapy.crawl("-O", "out.warc", seeds=site.url(), JOBDIR="job", ITEM_PIPELINES=pipelines)
+    assert scrapy("export", "job", "-O", "again.warc").status == 0
+    for name in ("out.warc", "again.warc"):
+        assert responses_in(scrapy.folder / name)[site.url()][1] == BODY
+
+
 def test_pages_from_before_bodies_were_kept_are_counted(scrapy, site):
     scrapy.crawl(seeds=site.url(), max_pages=2, JOBDIR="job")
     done = scrapy.crawl("-O", "out.warc", max_pages=3, JOBDIR="job")
