@@ -19,8 +19,8 @@ from tempfile import TemporaryDirectory
 
 from wordfreq import top_n_list, word_frequency
 
-from focused.results.job import KeptJob
-from focused.results.search import search
+from focused.results.hits import search
+from focused.results.kept_job import KeptJob
 from focused.scorers import Topic
 from focused.store import Change, Record, open_store
 from focused.store.record import timestamp

@@ -9,11 +9,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from focused.arguments import TOPIC_ARGUMENTS, known_arguments
 from focused.errors import FocusedError, WrongCall
+from focused.extract import Unreadable, read_page
 from focused.inputs import build_topic
-from focused.job import example_urls
-from focused.pages import Unreadable, read_page
+from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
+from focused.job.job import example_urls
+from focused.job.options import known_arguments
 from focused.scorers import ScoredPage
 
 _ERROR = "error: "

@@ -5,10 +5,12 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from pkgutil import iter_modules
 
+from focused import commands
 from focused.errors import WrongCall, did_you_mean
 
-COMMANDS = ("crawl", "export", "search", "report", "explain", "corpus")
+COMMANDS = [module.name for module in iter_modules(commands.__path__)]
 
 
 def main() -> None:
@@ -29,11 +31,11 @@ def main() -> None:
 
 
 def _help() -> str:
-    commands = {name: import_module(f"focused.commands.{name}").Command() for name in COMMANDS}
+    known = {name: import_module(f"focused.commands.{name}").Command() for name in COMMANDS}
     return "\n".join(
         [
             'usage: focused COMMAND [options], such as: focused crawl -a query="grey heron"\n',
-            *(f"  {name:8} {command.short_desc()}" for name, command in commands.items()),
+            *(f"  {name:8} {command.short_desc()}" for name, command in known.items()),
             "\nfocused COMMAND --help tells more.",
         ]
     )

@@ -11,8 +11,8 @@ from typing import NoReturn
 from scrapy.commands import ScrapyCommand
 from scrapy.exceptions import UsageError
 
-from focused.console import printable
 from focused.errors import FocusedError, WrongCall, did_you_mean
+from focused.messages import printable
 
 _INTERRUPTED = 130
 

@@ -3,9 +3,10 @@
 import logging
 import shutil
 import sys
-import unicodedata
 
 from scrapy.settings import BaseSettings
+
+from focused.messages import printable
 
 logger = logging.getLogger("focused")
 
@@ -20,14 +21,6 @@ _WARNING_LOGGERS = (
     "scrapy.core.downloader.handlers.http11",
     "scrapy.downloadermiddlewares.httpcompression",
 )
-
-
-def printable(text: str) -> str:
-    """Return text with nothing in it that a terminal would obey: no escapes, no reversals."""
-    if text.isprintable():
-        return text
-    spaced = " ".join(text.split())
-    return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
 
 
 def wants_scrapys_log(settings: BaseSettings) -> bool:

@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
 
 from focused.engine.run import Run
-from focused.pages.urls import hash_of, key_of, resolve
+from focused.net.urls import hash_of, key_of, resolve
 from focused.store import State
 
 

@@ -17,7 +17,7 @@ from focused.engine.intake import Intake, is_filtered
 from focused.engine.run import Run
 from focused.engine.ticket import FOUND_ON, TICKET, Ticket, open_ticket
 from focused.frontier.frontier import TOO_DEEP
-from focused.pages.urls import resolve
+from focused.net.urls import resolve
 
 _SAVE_SECONDS = 0.5
 
@@ -131,7 +131,7 @@ class FrontierScheduler(BaseScheduler):
             self._may_have_news = True
             if refusal:
                 self._run.skip(
-                    ticket, Refused(refusal, may_pass=refusal == TOO_DEEP, was_asked=False)
+                    ticket, Refused(refusal, retryable=refusal == TOO_DEEP, was_asked=False)
                 )
             else:
                 self._run.tickets.add(ticket)

@@ -2,6 +2,8 @@
 
 import os
 
+from focused import exporters
+
 BOT_NAME = "focused"
 SPIDER_MODULES = ["focused.spiders"]
 NEWSPIDER_MODULE = "focused.spiders"
@@ -58,7 +60,7 @@ DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.redirects.RedirectMiddleware": 600,
     "focused.middlewares.cookies.CookiesMiddleware": 700,
     "focused.middlewares.pacing.PacingMiddleware": 940,
-    "focused.middlewares.signing.SigningMiddleware": 950,
+    "focused.middlewares.authentication.AuthenticationMiddleware": 950,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
@@ -81,15 +83,7 @@ EXTENSIONS = {
 
 # Output
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_EXPORTERS = {
-    "csv": "focused.exporters.csv.CsvExporter",
-    "json": "focused.exporters.json.JsonExporter",
-    **dict.fromkeys(("jsonl", "jsonlines", "jl"), "focused.exporters.json.JsonLinesExporter"),
-    "markdown": "focused.exporters.markdown.MarkdownExporter",
-    "warc": "focused.exporters.warc.WarcExporter",
-    "gz": "focused.exporters.warc.WarcExporter",  # all that Scrapy reads of the suffix .warc.gz
-    "xlsx": "focused.exporters.xlsx.XlsxExporter",
-}
+FEED_EXPORTERS = dict(exporters.FORMATS)
 LOG_LEVEL = "INFO"
 RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary counts these
 

@@ -6,9 +6,9 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-import focused.pages
+import focused.extract
 from benchmarks.testweb import CACHE, Site
-from focused.pages import Document, read_page
+from focused.extract import Document, read_page
 
 
 def document_of(site: Site, origin: str, path: str) -> Document:
@@ -24,7 +24,7 @@ def document_of(site: Site, origin: str, path: str) -> Document:
 @cache
 def _database() -> sqlite3.Connection:
     """Open the cache for the parser as it is now, so that a change to it is never hidden."""
-    folder = Path(focused.pages.__file__).parent
+    folder = Path(focused.extract.__file__).parent
     parts = ("document", "furniture", "html", "outline", "tree")
     version = sha256(b"".join((folder / f"{part}.py").read_bytes() for part in parts)).hexdigest()
     file = CACHE / f"parsed-{version[:12]}.sqlite"

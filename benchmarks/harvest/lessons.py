@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 from benchmarks.harvest.replay import topic_of, walk_of
 from benchmarks.harvest.walk import Walk
 from benchmarks.testweb import MODES, Site, Task
-from focused.pages.urls import path_of
+from focused.net.urls import path_of
 from focused.strategies.learned import Learned
 from focused.strategies.relevance import company_signals, recent_success, text_signals
 from focused.strategies.table import Floats, Ints

@@ -9,8 +9,8 @@ from benchmarks.harvest.documents import document_of
 from benchmarks.harvest.run import Run
 from benchmarks.harvest.walk import Walk
 from benchmarks.testweb import Task
-from focused.pages import read_page
-from focused.pages.urls import path_of
+from focused.extract import read_page
+from focused.net.urls import path_of
 from focused.scorers import ScoredPage, Topic
 from focused.strategies import Strategy
 

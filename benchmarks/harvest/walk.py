@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from heapq import heappop, heappush, nlargest
 from itertools import count
 
-from focused.pages import Link
-from focused.pages.urls import host_of, key_of
+from focused.extract import Link
+from focused.frontier.verdict import verdict_on
+from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
 from focused.store.entry import Entry, State
 from focused.strategies import TOP_PRIORITY, Strategy, Visit
@@ -41,6 +42,8 @@ class Walk:
                 for _ in self.strategy.prepare(visit):
                     time.sleep(0.001)  # it may be waiting for a thread
                 changed = list(self.strategy.observe(visit))
+                confidence = self.strategy.confidence(visit)
+                page.relevant = verdict_on(page, self.strategy.topic, confidence).relevant
                 new = [lead for _, lead in leads if lead.state is State.NEW]
                 for each in dict.fromkeys([*new, *changed]):
                     self._store(each)

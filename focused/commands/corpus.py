@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from focused import command
-from focused.console import printable
 from focused.errors import FocusedError, WrongCall, did_you_mean
+from focused.messages import printable
 
 if TYPE_CHECKING:
-    from focused.pages import Document
+    from focused.extract import Document
 
 _EPILOG = """\
 A SOURCE is a folder of documents, a file, or a kept job. Use the table with -a corpus=FILE and the
@@ -51,7 +51,7 @@ class Command(command.Command):
             raise WrongCall(f"--max-share must be above 0 and at most 1, not {opts.max_share:g}")
 
         from focused.inputs import build_analyzer
-        from focused.inputs.corpus import check_size
+        from focused.inputs.corpora import check_size
         from focused.scorers.counting import count_corpus
 
         analyzer = build_analyzer(_analyzer_arguments(opts.analysis))
@@ -68,7 +68,7 @@ class Command(command.Command):
 
 
 def _analyzer_arguments(pairs: list[str]) -> dict[str, str]:
-    from focused.inputs.topic import ANALYZER_ARGUMENTS
+    from focused.inputs.topic_arguments import ANALYZER_ARGUMENTS
 
     given = command.named_values(pairs)
     for name in sorted(given.keys() - ANALYZER_ARGUMENTS):
@@ -78,9 +78,9 @@ def _analyzer_arguments(pairs: list[str]) -> dict[str, str]:
 
 def _documents(sources: list[str]) -> Iterator["Document"]:
     """Yield the documents of folders and jobs. A URL that several jobs hold counts once."""
+    from focused.extract import Document
     from focused.inputs import read_documents
     from focused.inputs.files import exists, local_path
-    from focused.pages import Document
     from focused.store import open_store
     from focused.store.sqlite import FILE_NAME
 
@@ -97,7 +97,7 @@ def _documents(sources: list[str]) -> Iterator["Document"]:
 
 def _output(name: str) -> Path:
     from focused.inputs.files import local_path, read_bytes
-    from focused.text.table import is_table
+    from focused.text.frequencies import is_table
 
     path = local_path(name)
     if path.is_dir():

@@ -3,8 +3,8 @@
 import argparse
 
 from focused import command
-from focused.console import printable
 from focused.errors import WrongCall
+from focused.messages import printable
 
 
 class Command(command.Command):

@@ -5,13 +5,13 @@ import sys
 from typing import TYPE_CHECKING
 
 from focused import command
-from focused.console import printable
 from focused.errors import WrongCall, did_you_mean
+from focused.messages import printable
 
 if TYPE_CHECKING:
     from focused.exporters.target import Target
     from focused.results.filters import Filters
-    from focused.results.job import KeptJob
+    from focused.results.kept_job import KeptJob
     from focused.results.selection import Selection
 
 _EPILOG = """\
@@ -53,7 +53,7 @@ class Command(command.Command):
 
         from focused.exporters.target import Target
         from focused.items import item_of
-        from focused.results.job import KeptJob
+        from focused.results.kept_job import KeptJob
         from focused.results.rescoring import amended_topic
         from focused.results.selection import Selection
         from focused.store import open_store
@@ -77,7 +77,8 @@ class Command(command.Command):
 
 
 def _topic_arguments(pairs: list[str]) -> dict[str, str]:
-    from focused.arguments import TOPIC_ARGUMENTS, known_arguments
+    from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
+    from focused.job.options import known_arguments
 
     given = known_arguments(command.named_values(pairs))
     for name in sorted(given.keys() - {*TOPIC_ARGUMENTS}):
@@ -87,7 +88,7 @@ def _topic_arguments(pairs: list[str]) -> dict[str, str]:
 
 
 def _filters(job: "KeptJob", opts: argparse.Namespace) -> "Filters":
-    from focused.arguments import min_score
+    from focused.job.options import min_score
     from focused.results.filters import Filters, read_since, read_top
 
     of_job = job.arguments.get("min_score", "").strip() or "0"

@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 from focused import command
-from focused.console import printable
 from focused.errors import WrongCall
+from focused.messages import printable
 
 
 class Command(command.Command):
@@ -26,8 +26,8 @@ class Command(command.Command):
         if len(args) != 1 or not args[0] or not opts.output:
             raise WrongCall("name one job and a file: scrapy report JOB -o report.html")
 
-        from focused.results.files import replacing, writing
-        from focused.results.job import KeptJob
+        from focused.results.atomic import replacing, writing
+        from focused.results.kept_job import KeptJob
         from focused.results.report import report_on
         from focused.store import open_store
 

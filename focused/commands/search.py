@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 from focused import command
-from focused.console import printable
 from focused.errors import WrongCall
+from focused.messages import printable
 
 if TYPE_CHECKING:
-    from focused.results.search import Hit
+    from focused.results.hits import Hit
     from focused.scorers import Query
 
 _EPILOG = """\
@@ -53,8 +53,8 @@ class Command(command.Command):
             raise WrongCall("name a job and what to look for: scrapy search JOB 'some words'")
 
         from focused.results.filters import read_top
-        from focused.results.job import KeptJob
-        from focused.results.search import search
+        from focused.results.hits import search
+        from focused.results.kept_job import KeptJob
         from focused.store import open_store
 
         top = read_top(opts.top)
@@ -90,7 +90,7 @@ def _why_nothing(query: "Query", any_clause: bool) -> str:
 
 
 def _entry(place: int, hit: "Hit") -> str:
-    from focused.results.search import parts_of
+    from focused.results.hits import parts_of
 
     title, url = printable(hit.page.title) or "(no title)", printable(hit.page.url)
     pieces = (

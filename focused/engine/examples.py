@@ -12,7 +12,7 @@ from focused.engine.failures import refusal_of, refusal_of_status
 from focused.engine.reading import document_of
 from focused.engine.ticket import UNSCORED
 from focused.errors import FocusedError
-from focused.pages import Document
+from focused.extract import Document
 
 
 async def fetch_page(crawler: Crawler, url: str) -> Response:

@@ -13,13 +13,13 @@ from focused.engine.process import run_spider
 from focused.engine.reading import document_of
 from focused.engine.run import Run
 from focused.errors import FocusedError, WrongCall
-from focused.frontier.alone import rate_links
+from focused.extract import Document, Unreadable, read_page
 from focused.inputs import read_documents
-from focused.inputs.addresses import looks_like_url, typed_url
-from focused.job import Job
-from focused.pages import Document, Unreadable, read_page
+from focused.inputs.typed_urls import looks_like_url, typed_url
+from focused.job.job import Job
 from focused.spiders.focused import FocusedSpider
 from focused.strategies import strategy_class
+from focused.strategies.single_page import rate_links
 
 _SHOWN_LINKS = 10
 _NO_ORIGIN = "http://file.invalid"

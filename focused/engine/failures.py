@@ -7,7 +7,7 @@ from scrapy import exceptions
 from scrapy.exceptions import IgnoreRequest
 from scrapy.spidermiddlewares.httperror import HttpError
 
-from focused.pages import Unreadable
+from focused.extract import Unreadable
 
 logger = logging.getLogger(__name__)
 
@@ -27,16 +27,16 @@ _DECOMPRESSORS = ("zlib", "gzip", "brotli", "_brotli", "backports", "compression
 class Refused(IgnoreRequest):
     """A request or a reply goes no further. It is counted under its reason."""
 
-    def __init__(self, reason: str, *, may_pass: bool = False, was_asked: bool = True) -> None:
+    def __init__(self, reason: str, *, retryable: bool = False, was_asked: bool = True) -> None:
         super().__init__(reason)
         self.reason = reason
-        self.may_pass = may_pass
+        self.retryable = retryable
         self.was_asked = was_asked
 
 
 def refusal_of_status(status: int) -> Refused:
-    may_pass = status >= 500 or status in _PASSING_STATUSES
-    return Refused(SIGN_IN if status == 401 else f"HTTP {status}", may_pass=may_pass)
+    retryable = status >= 500 or status in _PASSING_STATUSES
+    return Refused(SIGN_IN if status == 401 else f"HTTP {status}", retryable=retryable)
 
 
 def refusal_of(error: BaseException) -> Refused:
@@ -52,17 +52,17 @@ def refusal_of(error: BaseException) -> Refused:
         is_loop = "max redirections" in str(error)
         return Refused("redirect loop" if is_loop else "dropped by a middleware", was_asked=is_loop)
     if is_certificate_error(error):
-        return Refused("certificate not trusted", may_pass=True)
+        return Refused("certificate not trusted", retryable=True)
     for kind, reason in _NETWORK_FAILURES.items():
         if isinstance(error, kind):
-            return Refused(reason, may_pass=True)
+            return Refused(reason, retryable=True)
     module = type(error).__module__.partition(".")[0]
     if isinstance(error, zlib.error | EOFError) or module in _DECOMPRESSORS:
-        return Refused("broken compression", may_pass=True)
+        return Refused("broken compression", retryable=True)
     if isinstance(error, OSError) or module in ("twisted", "OpenSSL", "scrapy", "idna"):
-        return Refused("connection failed", may_pass=True)
+        return Refused("connection failed", retryable=True)
     logger.error("A page could not be handled", exc_info=error)
-    return Refused(f"error ({type(error).__name__})", may_pass=True)
+    return Refused(f"error ({type(error).__name__})", retryable=True)
 
 
 def is_certificate_error(error: BaseException) -> bool:

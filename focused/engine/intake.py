@@ -8,7 +8,7 @@ from focused.dupefilter import key_of_request
 from focused.engine.packing import Packer
 from focused.engine.run import Run
 from focused.engine.ticket import FOUND_ON, NOT_A_PAGE, STAMP, Ticket
-from focused.pages.urls import host_of
+from focused.net.urls import host_of
 from focused.store import Entry
 from focused.store.entry import SEED_OFFSET, SITEMAP
 

@@ -6,7 +6,7 @@ from scrapy.settings import BaseSettings
 
 from focused.console import logger
 from focused.errors import WrongCall
-from focused.job import Job
+from focused.job.job import Job
 from focused.store import LEASE_SECONDS, is_postgres_url
 
 _SHORTEST_LEASE, _LONGEST_LEASE = 1, 3600

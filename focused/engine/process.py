@@ -11,10 +11,10 @@ from scrapy.crawler import AsyncCrawlerProcess, Crawler
 from scrapy.settings import Settings, default_settings
 
 from focused import settings as project_settings
-from focused.arguments import ARGUMENTS
 from focused.console import quieten_scrapy, wants_scrapys_log
 from focused.engine.run import Run
 from focused.errors import WrongCall, did_you_mean
+from focused.job.options import ARGUMENTS
 from focused.spiders.focused import FocusedSpider
 
 _OPEN_FILES = 10_000

@@ -9,13 +9,13 @@ from weakref import WeakKeyDictionary
 
 from scrapy.http import Response
 
-from focused.frontier.records import Fetched
-from focused.pages import Document, read_page
-from focused.pages.formats import is_pdf
-from focused.pages.html import ROBOT_NAMES, robot_directives
-from focused.pages.plain import tidy
-from focused.pages.similarity import Fingerprint
-from focused.pages.urls import resolve
+from focused.extract import Document, read_page
+from focused.extract.deduplication import Fingerprint
+from focused.extract.formats import is_pdf
+from focused.extract.html import ROBOT_NAMES, robot_directives
+from focused.extract.plain import tidy
+from focused.frontier.recorder import Fetched
+from focused.net.urls import resolve
 from focused.scorers import Topic
 from focused.store import Reply
 

@@ -11,7 +11,6 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 
-from focused.arguments import LIMIT_ARGUMENTS, TOPIC_ARGUMENTS, known_arguments
 from focused.console import Console
 from focused.engine.examples import documents_of, fetch_examples
 from focused.engine.failures import Refused
@@ -19,8 +18,10 @@ from focused.engine.location import open_job
 from focused.engine.ticket import Ticket
 from focused.errors import FocusedError
 from focused.frontier.pace import Pace
-from focused.frontier.queue import Manners
-from focused.inputs.addresses import typed_url
+from focused.frontier.queue import HostLimits
+from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
+from focused.inputs.typed_urls import typed_url
+from focused.job.options import LIMIT_ARGUMENTS, known_arguments
 from focused.steps import Steps, advance, pause
 from focused.store import Record, Turn
 
@@ -38,14 +39,14 @@ class Run:
     def __init__(self, crawler: Crawler, arguments: Mapping[str, str]) -> None:
         self.crawler = crawler
         settings = crawler.settings
-        self._manners = Manners(
+        self._manners = HostLimits(
             settings.getfloat("DOWNLOAD_DELAY"), settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN")
         )
-        self._own_manners = {
-            host: Manners(**{k: slot.get(k, v) for k, v in vars(self._manners).items()})
+        self._own_limits = {
+            host: HostLimits(**{k: slot.get(k, v) for k, v in vars(self._manners).items()})
             for host, slot in settings.getdict("DOWNLOAD_SLOTS").items()
         }
-        self.pace = Pace(self._current_manners)
+        self.pace = Pace(self._current_limits)
         search_url = (settings.get("FOCUSED_SEARCH_URL") or "").strip()
         self.search_url = search_url and typed_url(search_url)
         self.job = open_job(arguments, settings)
@@ -93,7 +94,7 @@ class Run:
             if find_seeds and not job.seeds:
                 job.seeds = await find_seeds()
                 job.set_scope(longest_url)
-            await self.call(job.start, self.manners_of)
+            await self.call(job.start, self.limits_of)
         except FocusedError as error:
             self.fail(error)
             return False
@@ -172,7 +173,7 @@ class Run:
         turn, frontier = self.end_turn(ticket), self.job.frontier
         self.change(
             lambda: frontier.skip(
-                turn, refusal.reason, may_pass=refusal.may_pass, was_asked=refusal.was_asked
+                turn, refusal.reason, retryable=refusal.retryable, was_asked=refusal.was_asked
             )
         )
 
@@ -199,14 +200,14 @@ class Run:
             except FocusedError as error:
                 self.error = self.error or error
 
-    def manners_of(self, host: str) -> Manners:
-        return self._own_manners.get(host, self._manners)
+    def limits_of(self, host: str) -> HostLimits:
+        return self._own_limits.get(host, self._manners)
 
-    def _current_manners(self, host: str) -> Manners:
+    def _current_limits(self, host: str) -> HostLimits:
         """AutoThrottle works on the downloader's slots, so its delay is read from there."""
-        manners = self.manners_of(host)
+        manners = self.limits_of(host)
         slot = self.crawler.engine.downloader.slots.get(host)
-        return Manners(slot.delay) if slot and slot.delay > manners.delay else manners
+        return HostLimits(slot.delay) if slot and slot.delay > manners.delay else manners
 
 
 def arguments_of_any_spider(crawler: Crawler) -> dict[str, str]:

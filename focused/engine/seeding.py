@@ -5,14 +5,8 @@ from dataclasses import replace
 
 from scrapy import Request
 
-from focused.engine.failures import refusal_of, refusal_of_status
-from focused.engine.run import Run
-from focused.engine.ticket import NOT_A_PAGE
-from focused.errors import FocusedError, WrongCall
-from focused.extensions.summary import plural
-from focused.inputs.addresses import typed_url
-from focused.pages.urls import host_of
-from focused.seeding.questions import (
+from focused.discovery.search_results import NoService, SearchFailed, found_urls
+from focused.discovery.search_services import (
     MOST_RESULTS,
     Endpoint,
     Service,
@@ -20,7 +14,13 @@ from focused.seeding.questions import (
     search_texts,
     wikipedia,
 )
-from focused.seeding.replies import NoService, SearchFailed, found_urls
+from focused.engine.failures import refusal_of, refusal_of_status
+from focused.engine.run import Run
+from focused.engine.ticket import NOT_A_PAGE
+from focused.errors import FocusedError, WrongCall
+from focused.inputs.typed_urls import typed_url
+from focused.messages import plural
+from focused.net.urls import host_of
 
 _QUERY_WORDS = 10
 _EXAMPLE_WORDS = 5

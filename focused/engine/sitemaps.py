@@ -8,15 +8,15 @@ from typing import Any
 from scrapy import Request
 from scrapy.http import Response
 
+from focused.discovery.sitemap_formats import Sitemap, read_sitemap
 from focused.engine.failures import Refused
 from focused.engine.run import Run
 from focused.engine.ticket import NOT_A_PAGE, Ticket
+from focused.extract import Document, Link, Unreadable
 from focused.frontier.frontier import Findings
 from focused.middlewares.robots import RobotsMiddleware
-from focused.pages import Document, Link, Unreadable
-from focused.pages.robots import Robots, parse_robots
-from focused.pages.sitemaps import Sitemap, read_sitemap
-from focused.pages.urls import host_of, origin_of, resolve
+from focused.net.robotstxt import Robots, parse_robots
+from focused.net.urls import host_of, origin_of, resolve
 from focused.steps import in_parts, pause
 from focused.store import Change
 from focused.store.entry import REDIRECT_OFFSET

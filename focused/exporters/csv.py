@@ -11,8 +11,8 @@ from typing import IO, Any, Self
 
 from scrapy.crawler import Crawler
 
-from focused.exporters.base import encoder_for, is_continued
-from focused.exporters.table import TableExporter
+from focused.exporters.exporter import encoder_for, is_continued
+from focused.exporters.rows import TableExporter
 
 _FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from focused.exporters.base import Exporter, encoder_for
+from focused.exporters.exporter import Exporter, encoder_for
 
 
 class JsonLinesExporter(Exporter):

@@ -15,10 +15,10 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from w3lib.url import file_uri_to_path
 
 from focused.errors import WrongCall, did_you_mean
-from focused.exporters.base import notices_of
+from focused.exporters.exporter import notices_of
 from focused.exporters.folder import Folder
 from focused.exporters.storage import APPENDABLE, check_encoding, holds_something, true_format
-from focused.results.files import replacing, writing
+from focused.results.atomic import replacing, writing
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from uuid import uuid4
 
 from itemadapter import ItemAdapter
 
-from focused.exporters.base import Exporter
+from focused.exporters.exporter import Exporter
 from focused.items import reply_of
 from focused.store import Reply
 from focused.store.record import timestamp

@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
-from focused.exporters.table import TableExporter
+from focused.exporters.rows import TableExporter
 
 # Excel's own limits. It calls a workbook damaged that goes past one of them.
 ROWS_IN_A_SHEET = 1_048_576

@@ -15,7 +15,7 @@ from scrapy.http import Response
 from focused.engine.run import Run, job_started
 from focused.engine.ticket import record_of
 from focused.errors import FocusedError, WrongCall
-from focused.exporters.base import notices_of
+from focused.exporters.exporter import notices_of
 from focused.exporters.storage import (
     APPENDABLE,
     WITH_BODIES,
@@ -24,8 +24,8 @@ from focused.exporters.storage import (
     holds_something,
     true_format,
 )
-from focused.extensions.summary import plural
 from focused.items import item_of, with_reply
+from focused.messages import plural
 from focused.steps import pause
 from focused.store import Record, Store
 

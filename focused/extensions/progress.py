@@ -11,7 +11,8 @@ from scrapy.utils.asyncio import create_looping_call
 from focused.console import logger
 from focused.engine.run import Run, job_started
 from focused.errors import FocusedError
-from focused.extensions import summary
+from focused.job import summary
+from focused.messages import plural
 
 _TICK_SECONDS = 0.25
 _LOG_SECONDS = 10
@@ -46,7 +47,7 @@ class Progress:
         self._recent.append((now, pages))
         then, pages_then = self._recent[0]
         status = (
-            f"{summary.plural(pages, 'page')}, {counts['relevant'] / (pages or 1):.0%} relevant, "
+            f"{plural(pages, 'page')}, {counts['relevant'] / (pages or 1):.0%} relevant, "
             f"{counts['waiting']:,} in the frontier, "
             f"{(pages - pages_then) / max(now - then, _TICK_SECONDS):.1f} pages/s"
         )

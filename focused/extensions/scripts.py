@@ -7,7 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
 from focused.engine.run import Run, job_started
-from focused.extensions.summary import plural
+from focused.messages import plural
 from focused.middlewares.scoring import SCRIPTED
 
 _SEVERAL = 3

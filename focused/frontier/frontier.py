@@ -5,14 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from focused.extract import Link
+from focused.frontier.budget import Budget
 from focused.frontier.cache import EntryCache
-from focused.frontier.limits import Budget
 from focused.frontier.queue import Queue
-from focused.frontier.records import Fetched, Recorder
+from focused.frontier.recorder import Fetched, Recorder
 from focused.frontier.scope import Scope
 from focused.frontier.traps import TRAP, Traps, repeats_itself
-from focused.pages import Link
-from focused.pages.urls import host_of, key_of
+from focused.frontier.verdict import verdict_on
+from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
 from focused.steps import Steps, in_parts
 from focused.store import Change, Entry, State, Store, Turn
@@ -80,9 +81,12 @@ class Frontier:
         is_copy = bool(record.copy_of)
         self._traps.note(entry.url, entry.depth, page.document.text, page.relevant and not is_copy)
         findings = Findings(change, {})
-        yield from self.survey(entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy)
+        confidence = yield from self.survey(
+            entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy
+        )
+        page.relevant = verdict_on(page, self.strategy.topic, confidence).relevant
         if not change.is_same_content:
-            record.relevant = page.relevant  # the strategy may know better
+            record.relevant = page.relevant
         return findings
 
     def survey(
@@ -93,7 +97,7 @@ class Frontier:
         *,
         nofollow: bool = False,
         is_copy: bool = False,
-    ) -> Steps[None]:
+    ) -> Steps[float | None]:
         """Add the links of a page to its findings, rated by the strategy."""
         change = findings.change
         change.refused_links["malformed link"] += page.document.bad_links
@@ -104,13 +108,14 @@ class Frontier:
                 yield
             leads += self._leads(entry, self._followed(links, met, nofollow, change), change)
         if is_copy and all(lead.state is not State.NEW for _, lead in leads):
-            return  # it would only teach the strategy the same thing twice
+            return None  # it would only teach the strategy the same thing twice
         visit = Visit(page, entry, leads, self.entries)
         yield from self.strategy.prepare(visit)
         findings.new |= {lead.key: lead for _, lead in leads if lead.state is State.NEW}
         changed = self.strategy.observe(visit)
         change.reranked += [each for each in changed or () if each.state is not State.NEW]
         self._unsaved_pages += 1
+        return self.strategy.confidence(visit)
 
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
@@ -122,10 +127,10 @@ class Frontier:
         """Return the findings of a revisit that brought no body."""
         return Findings(self._recorder.recheck(entry, status), {})
 
-    def skip(self, turn: Turn, reason: str, *, may_pass: bool, was_asked: bool) -> None:
+    def skip(self, turn: Turn, reason: str, *, retryable: bool, was_asked: bool) -> None:
         """End an entry without a page. If the cause may pass, the next run tries it again."""
         self.budget.failures += was_asked and not turn.entry.revisit
-        state = State.PUT_OFF if may_pass else State.SKIPPED
+        state = State.PUT_OFF if retryable else State.SKIPPED
         self._end(turn, State.FETCHED if turn.entry.revisit else state, reason)
 
     def put_back(self, turn: Turn) -> None:
@@ -135,7 +140,7 @@ class Frontier:
         """Let an entry wait for its redirect's target, whose host has its own turn to wait for."""
         entry = turn.entry
         if reason := self._scope.refusal_of_target(url):
-            self.skip(turn, f"redirect: {reason}", may_pass=False, was_asked=True)
+            self.skip(turn, f"redirect: {reason}", retryable=False, was_asked=True)
             return
         entry.offset += 0 if entry.redirects else REDIRECT_OFFSET
         entry.url, entry.host, entry.redirects = url, host_of(url), entry.redirects + 1

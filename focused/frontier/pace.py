@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass, field
 
-from focused.frontier.queue import MannersOf
+from focused.frontier.queue import HostLimitsOf
 
 _LEAST_BACKOFF = 0.1
 _MOST_DOUBLINGS = 5
@@ -27,13 +27,13 @@ class _Outage:
 
 
 class Pace:
-    def __init__(self, manners_of: MannersOf) -> None:
-        self._manners_of = manners_of
+    def __init__(self, limits_of: HostLimitsOf) -> None:
+        self._limits_of = limits_of
         self._hosts: dict[str, _Host] = {}
         self._outages: dict[str, _Outage] = {}
 
     def delay(self, host: str) -> float:
-        return max(self._manners_of(host).delay, self._host(host).crawl_delay)
+        return max(self._limits_of(host).delay, self._host(host).crawl_delay)
 
     def pause(self, host: str) -> float:
         """Return the seconds until the host may be asked."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from focused.frontier.limits import Budget
+from focused.frontier.budget import Budget
 from focused.store import Change, Entry
 from focused.strategies import TOP_PRIORITY
 
@@ -13,14 +13,14 @@ LONGEST_WAIT = 300.0
 
 
 @dataclass(frozen=True)
-class Manners:
+class HostLimits:
     """How hard a host may be asked, until it says otherwise."""
 
     delay: float = 1.0
     concurrency: int = 1
 
 
-MannersOf = Callable[[str], Manners]
+HostLimitsOf = Callable[[str], HostLimits]
 
 
 class Queue(Protocol):
@@ -40,7 +40,7 @@ class Queue(Protocol):
         """Called twice a second."""
 
 
-class Restraint:
+class Throttle:
     """Keeps dull hosts from eating a scarce budget just because a better host is between turns."""
 
     PROMISING = TOP_PRIORITY // 5

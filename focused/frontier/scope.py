@@ -1,10 +1,9 @@
 """Which links a crawl may follow."""
 
 import re
-from collections.abc import Collection
 from dataclasses import dataclass
 
-from focused.pages.urls import host_of
+from focused.net.urls import host_of, is_within
 
 # A colon marks a wiki's page about a file (`File:Heron.jpg`), which is HTML.
 _MEDIA_FILE = re.compile(
@@ -14,15 +13,6 @@ _MEDIA_FILE = re.compile(
         | jar | whl | docx? | xlsx? | pptx? | od[tsp] | epub )$""",
     re.IGNORECASE | re.VERBOSE,
 )
-
-
-def is_within(host: str, domains: Collection[str]) -> bool:
-    """Whether a host is one of the domains, or a subdomain of one."""
-    while host:
-        if host in domains:
-            return True
-        host = host.partition(".")[2]
-    return False
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections import Counter, deque
 from dataclasses import dataclass, field
 
-from focused.pages.urls import origin_of, path_of
+from focused.net.urls import origin_of, path_of
 
 TRAP = "crawler trap"
 

@@ -7,6 +7,9 @@ from email import message_from_bytes
 from pathlib import Path
 
 from focused.errors import WrongCall
+from focused.extract import Document, Unreadable, read_page
+from focused.extract.decoding import decode
+from focused.extract.formats import is_pdf
 from focused.inputs.files import (
     COLOUR_CODE,
     AnyPath,
@@ -16,10 +19,7 @@ from focused.inputs.files import (
     read_bytes,
     wide_encoding,
 )
-from focused.inputs.markdown import read_markdown
-from focused.pages import Document, Unreadable, read_page
-from focused.pages.decoding import decode
-from focused.pages.formats import is_pdf
+from focused.inputs.markdown_documents import read_markdown
 
 logger = logging.getLogger(__name__)
 

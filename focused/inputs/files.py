@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 
 from focused.errors import WrongCall
-from focused.pages.decoding import decode
+from focused.extract.decoding import decode
 
 AnyPath = str | os.PathLike[str]
 

@@ -4,8 +4,15 @@ import re
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from focused.inputs.addresses import HOST, LOCAL_HOST, has_scheme, looks_like_url, typed_url, unwrap
 from focused.inputs.files import exists
+from focused.inputs.typed_urls import (
+    HOST,
+    LOCAL_HOST,
+    has_scheme,
+    looks_like_url,
+    typed_url,
+    unwrap,
+)
 
 _PIECE = re.compile(r"[^,\s]+")
 _MOST_PIECES_IN_A_NAME = 30

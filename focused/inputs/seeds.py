@@ -8,9 +8,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from focused.errors import WrongCall
-from focused.inputs.addresses import has_scheme, looks_like_url, typed_url, unwrap
 from focused.inputs.files import exists, local_path, read_text
 from focused.inputs.lists import split_list
+from focused.inputs.typed_urls import has_scheme, looks_like_url, typed_url, unwrap
 
 logger = logging.getLogger(__name__)
 

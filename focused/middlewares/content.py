@@ -9,7 +9,7 @@ from scrapy.http import Headers, Response
 
 from focused.engine.failures import Refused
 from focused.engine.ticket import NOT_A_PAGE
-from focused.pages.formats import may_be_page
+from focused.extract.formats import may_be_page
 
 _WORTH_HANGING_UP = 100_000  # for less, a new connection costs more than the rest of the body
 

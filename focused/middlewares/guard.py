@@ -10,8 +10,8 @@ from zope.interface import implementer
 
 from focused.engine.failures import Refused
 from focused.engine.run import Run
-from focused.pages.addresses import is_private_literal, is_public
-from focused.pages.urls import host_of, origin_of, resolve
+from focused.net.addresses import is_private_literal, is_public
+from focused.net.urls import host_of, origin_of, resolve
 
 PRIVATE = "private address (name the host in allowed_domains, or set FOCUSED_ALLOW_PRIVATE)"
 
@@ -50,7 +50,7 @@ class GuardMiddleware:
 
 
 def _refusal() -> Refused:
-    return Refused(PRIVATE, may_pass=True, was_asked=False)
+    return Refused(PRIVATE, retryable=True, was_asked=False)
 
 
 @implementer(IHostnameResolver)

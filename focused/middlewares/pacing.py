@@ -16,7 +16,7 @@ from focused.engine.reading import header
 from focused.engine.run import Run
 from focused.engine.ticket import open_ticket
 from focused.frontier.queue import LONGEST_WAIT
-from focused.pages.urls import host_of, origin_of, resolve
+from focused.net.urls import host_of, origin_of, resolve
 
 _SENT = "_focused_sent"
 _OVERLOADED = (429, 502, 503, 504)
@@ -40,10 +40,10 @@ class PacingMiddleware:
             return None
         host = host_of(url)
         if self._pace.is_down(origin_of(url)):
-            raise Refused("host keeps failing", may_pass=True, was_asked=False)
+            raise Refused("host keeps failing", retryable=True, was_asked=False)
         while pause := self._pace.pause(host):
             if pause > max(LONGEST_WAIT, self._pace.delay(host)):
-                raise Refused(_TOLD_TO_WAIT, may_pass=True, was_asked=False)
+                raise Refused(_TOLD_TO_WAIT, retryable=True, was_asked=False)
             await asyncio.sleep(pause)
         ticket = open_ticket(request)
         if ticket and not self._run.job.frontier.queue.holds(ticket.entry):
@@ -64,7 +64,7 @@ class PacingMiddleware:
         if wait := retry_after(header(response, "Retry-After"), header(response, "Date")):
             self._pace.hold(host, min(wait, _LONGEST_HOLD))
             if wait > LONGEST_WAIT:
-                raise Refused(_TOLD_TO_WAIT, may_pass=True)
+                raise Refused(_TOLD_TO_WAIT, retryable=True)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:

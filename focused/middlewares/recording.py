@@ -68,7 +68,7 @@ class RecordingMiddleware:
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
         if (ticket := open_ticket(response.request)) and not ticket.has_output:
-            self._run.skip(ticket, Refused(f"error ({type(exception).__name__})", may_pass=True))
+            self._run.skip(ticket, Refused(f"error ({type(exception).__name__})", retryable=True))
 
     async def _finish(self, ticket: Ticket) -> bool:
         run = self._run

@@ -10,9 +10,9 @@ from scrapy.http import Response
 from focused.engine.failures import Refused
 from focused.engine.reading import document_of
 from focused.engine.ticket import NOT_A_PAGE
-from focused.pages import Unreadable
-from focused.pages.formats import is_pdf
-from focused.pages.urls import key_of, resolve
+from focused.extract import Unreadable
+from focused.extract.formats import is_pdf
+from focused.net.urls import key_of, resolve
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _MOST_VISITS = 3  # a page may set a cookie and send us to itself, but not for ever

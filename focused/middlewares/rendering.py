@@ -14,10 +14,10 @@ from focused.engine.reading import document_of
 from focused.engine.run import Run
 from focused.engine.ticket import NOT_A_PAGE
 from focused.errors import WrongCall
-from focused.extensions.summary import plural
+from focused.extract import Unreadable
+from focused.messages import plural
 from focused.middlewares.redirects import Following
-from focused.pages import Unreadable
-from focused.pages.urls import resolve
+from focused.net.urls import resolve
 
 logger = logging.getLogger(__name__)
 
@@ -73,8 +73,8 @@ class RenderingMiddleware(Following):
     async def _render(self, plain: Response) -> tuple[Response, str | None]:
         """Return the page, rendered if it can be, and where its scripts send a browser."""
         from focused.rendering.browser import NoBrowser, RenderFailed
+        from focused.rendering.page_load import HTML_TYPE, Visit
         from focused.rendering.resources import PageResources
-        from focused.rendering.visit import HTML_TYPE, Visit
 
         if not self._has_browser:
             self._failures["no browser"] += 1

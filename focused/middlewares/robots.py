@@ -13,8 +13,8 @@ from focused.engine.failures import TIMED_OUT, Refused, refusal_of, refusal_of_s
 from focused.engine.run import Run
 from focused.engine.ticket import NOT_A_PAGE, open_ticket
 from focused.frontier.queue import LONGEST_WAIT
-from focused.pages.robots import MAX_BYTES, Robots, parse_robots, product_token
-from focused.pages.urls import host_of, origin_of, resolve
+from focused.net.robotstxt import MAX_BYTES, Robots, parse_robots, product_token
+from focused.net.urls import host_of, origin_of, resolve
 
 DISALLOWED = "disallowed by robots.txt"
 
@@ -112,7 +112,7 @@ class RobotsMiddleware:
         if not cause.was_asked:
             return _Answer(cause, time.time() + _UNREACHABLE_SECONDS, self._tries)
         refusal = Refused(
-            f"robots.txt unreachable ({cause.reason})", may_pass=True, was_asked=False
+            f"robots.txt unreachable ({cause.reason})", retryable=True, was_asked=False
         )
         rest = _UNREACHABLE_SECONDS if failures >= self._tries else 0
         return _Answer(refusal, time.time() + rest, failures, is_uncounted=True)
@@ -152,9 +152,9 @@ class RobotsMiddleware:
 
 def _refusal(robots: Robots | Refused, url: str) -> Refused | None:
     if isinstance(robots, Refused):
-        return Refused(robots.reason, may_pass=robots.may_pass, was_asked=False)
+        return Refused(robots.reason, retryable=robots.retryable, was_asked=False)
     if not robots.allows(url):
         return Refused(DISALLOWED, was_asked=False)
     if robots.crawl_delay > LONGEST_WAIT:
-        return Refused(f"Crawl-delay is over {LONGEST_WAIT:g} s", may_pass=True, was_asked=False)
+        return Refused(f"Crawl-delay is over {LONGEST_WAIT:g} s", retryable=True, was_asked=False)
     return None

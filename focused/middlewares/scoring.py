@@ -13,14 +13,14 @@ from focused.engine.failures import Refused
 from focused.engine.reading import score
 from focused.engine.run import Run, arguments_of_any_spider
 from focused.engine.ticket import FOUND_ON, NOT_A_PAGE, STAMP, UNSCORED, Ticket, open_ticket
-from focused.frontier.alone import rate_links
+from focused.extract import Unreadable
 from focused.inputs import build_topic, check_topic
-from focused.job import example_urls
-from focused.pages import Unreadable
-from focused.pages.urls import key_of, resolve
+from focused.job.job import example_urls
+from focused.net.urls import key_of, resolve
 from focused.scheduler import FrontierScheduler
 from focused.scorers import ScoredPage
 from focused.strategies import Strategy, strategy_class
+from focused.strategies.single_page import rate_links
 
 PAGE = "focused_page"
 """The key of `Response.meta` under which a callback finds the `ScoredPage`."""

@@ -15,7 +15,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from focused.console import wants_scrapys_log
 from focused.rendering.launching import launch_options
-from focused.rendering.visit import Visit
+from focused.rendering.page_load import Visit
 
 logger = logging.getLogger(__name__)
 

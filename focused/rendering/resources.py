@@ -17,9 +17,8 @@ from focused.engine.failures import Refused, refusal_of
 from focused.engine.reading import header
 from focused.engine.run import Run
 from focused.engine.ticket import NOT_A_PAGE
-from focused.frontier.scope import is_within
-from focused.middlewares.signing import SigningMiddleware
-from focused.pages.urls import host_of, origin_of, resolve
+from focused.middlewares.authentication import AuthenticationMiddleware
+from focused.net.urls import host_of, is_within, origin_of, resolve
 
 logger = logging.getLogger(__name__)
 
@@ -136,7 +135,7 @@ class PageResources:
         if not call.is_data or origin_of(url) == self._origin:
             return
         allowed = header(response, "Access-Control-Allow-Origin")
-        signing = self._crawler.get_downloader_middleware(SigningMiddleware)
+        signing = self._crawler.get_downloader_middleware(AuthenticationMiddleware)
         if signing and signing.headers_for(url):
             takes_sign_ins = header(response, "Access-Control-Allow-Credentials") == "true"
             is_shared = allowed == self._origin and takes_sign_ins

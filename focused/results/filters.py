@@ -4,8 +4,8 @@ import time
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from focused.arguments import duration
 from focused.errors import WrongCall
+from focused.job.options import duration
 from focused.store.record import timestamp
 
 

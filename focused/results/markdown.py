@@ -9,9 +9,9 @@ import turbohtml
 from lxml import etree, html
 from turbohtml import Markdown
 
-from focused.pages.decoding import decode
-from focused.pages.furniture import Part, part_of
-from focused.pages.urls import resolve
+from focused.extract.boilerplate import Part, part_of
+from focused.extract.decoding import decode
+from focused.net.urls import resolve
 from focused.store import Reply
 
 LARGEST_BODY = 5_000_000

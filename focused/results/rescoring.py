@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 from focused.errors import WrongCall
+from focused.extract import Document
 from focused.inputs import build_analyzer, load_corpus, read_documents, split_sources
 from focused.inputs.files import local_path
-from focused.inputs.topic import ANALYZER_ARGUMENTS
-from focused.pages import Document
-from focused.pages.urls import key_of
-from focused.results.job import KeptJob
+from focused.inputs.topic_arguments import ANALYZER_ARGUMENTS
+from focused.net.urls import key_of
+from focused.results.kept_job import KeptJob
 from focused.scorers import Topic
 from focused.store import Record
 from focused.text import Analyzer

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from focused.results.filters import Filters
-from focused.results.job import KeptJob
+from focused.results.hits import bm25_of_pages
+from focused.results.kept_job import KeptJob
 from focused.results.rescoring import rescore
-from focused.results.search import bm25_of_pages
 from focused.scorers import Topic
 from focused.store import Record
 

@@ -1,7 +1,7 @@
 """How well a fetched page fits the topic."""
 
-from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.query import Pattern, Query
+from focused.scorers.scorer import ScoredPage, Scorer
 from focused.scorers.snippets import Snippet, make_snippet
 from focused.scorers.topic import Topic
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from statistics import median
 from typing import TYPE_CHECKING, NamedTuple
 
-from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.counting import analyse
 from focused.scorers.matches import as_written, sequences_of, strongest
+from focused.scorers.scorer import ScoredPage, Scorer
 from focused.scorers.tfidf import dot, length
 
 if TYPE_CHECKING:

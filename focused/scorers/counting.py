@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from focused.pages import Document
-from focused.scorers.base import ScoredPage
+from focused.extract import Document
+from focused.scorers.scorer import ScoredPage
 from focused.text import Analyzer, CorpusTable
 from focused.text.passage import GAP
 

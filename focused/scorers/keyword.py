@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.matches import as_written
+from focused.scorers.scorer import ScoredPage, Scorer
 from focused.text.lexicon import Tokens
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from heapq import nsmallest
 
-from focused.scorers.base import ScoredPage
+from focused.scorers.scorer import ScoredPage
 from focused.text import Analyzer
 from focused.text.lexicon import Tokens
 from focused.text.splitting import characters, is_unspaced

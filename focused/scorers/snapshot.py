@@ -8,7 +8,7 @@ import zlib
 from typing import TYPE_CHECKING, Any
 
 from focused.errors import WrongCall
-from focused.pages import Document
+from focused.extract import Document
 from focused.text import Analyzer, CorpusTable
 
 if TYPE_CHECKING:

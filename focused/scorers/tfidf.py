@@ -10,9 +10,9 @@ from operator import mul
 from statistics import median
 from typing import TYPE_CHECKING
 
-from focused.scorers.base import ScoredPage, Scorer
 from focused.scorers.counting import analyse
 from focused.scorers.matches import as_written, sequences_of, strongest
+from focused.scorers.scorer import ScoredPage, Scorer
 
 if TYPE_CHECKING:
     from focused.scorers.topic import Topic

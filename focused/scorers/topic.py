@@ -8,15 +8,15 @@ from operator import mul
 from typing import Self
 
 from focused.errors import WrongCall
-from focused.pages import Document
-from focused.scorers import snapshot, wording
-from focused.scorers.base import ScoredPage
+from focused.extract import Document
+from focused.scorers import explanation, snapshot
 from focused.scorers.counting import analyse, language_of
 from focused.scorers.idf import Idfs
 from focused.scorers.keyword import KeywordScorer
 from focused.scorers.matches import as_written, sequences_of, strongest
 from focused.scorers.query import Query
 from focused.scorers.registry import scorer_class
+from focused.scorers.scorer import ScoredPage
 from focused.scorers.snippets import excerpt
 from focused.text import Analyzer, CorpusTable
 from focused.text.background import Background
@@ -142,16 +142,16 @@ class Topic:
         words = [clause[0].text for clause in clauses]
         words += [item.text for clause in clauses for item in clause[1:]]
         if self.examples:
-            words += wording.example_words(self, count)
+            words += explanation.example_words(self, count)
         return list(dict.fromkeys(words))[:count]
 
     def describe(self) -> list[str]:
         """Return lines that say how the topic was read, and which words were left out."""
-        return wording.describe(self)
+        return explanation.describe(self)
 
     def explain(self, page: ScoredPage) -> list[str]:
         """Return lines that say why a page has its score."""
-        return wording.explain(self, page)
+        return explanation.explain(self, page)
 
     def snapshot(self) -> bytes:
         """Return all that `restore` needs: the examples and the user's corpus too."""

@@ -43,10 +43,10 @@ class FocusedSpider(Spider):
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        from focused.arguments import known_arguments
         from focused.engine.run import Run
         from focused.engine.sitemaps import Sitemaps
         from focused.extensions.feeds import remembered_feeds
+        from focused.job.options import known_arguments
 
         arguments = known_arguments(kwargs)
         for name in _COMPONENT_LISTS:  # a list given with -s adds to ours, and does not replace it

@@ -4,9 +4,9 @@ import re
 from pathlib import Path
 
 from focused.errors import WrongCall
-from focused.store.base import Change, Store, Turn
 from focused.store.entry import Entry, State
 from focused.store.record import Record, Reply
+from focused.store.store import Change, Store, Turn
 
 __all__ = ["Change", "Entry", "Record", "Reply", "State", "Store", "Turn", "open_store"]
 
@@ -27,7 +27,7 @@ def open_store(
     """
     if job and is_postgres_url(job):
         try:
-            from focused.store.postgres.store import open_postgres
+            from focused.store.postgres.shared_store import open_postgres
         except ImportError:
             raise WrongCall(
                 "a job in PostgreSQL needs psycopg; install focused with its extra, "

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from focused.errors import FocusedError, WrongCall
-from focused.store.base import Store
 from focused.store.database import FORMAT, Row, StoreError, check_format
 from focused.store.index import SqliteIndex
+from focused.store.store import Store
 
 FILE_NAME = "job.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")

@@ -1,9 +1,7 @@
 """Strategies say which link to fetch next."""
 
-from importlib import import_module
-
-from focused.errors import WrongCall, did_you_mean
-from focused.strategies.base import TOP_PRIORITY, Entries, Strategy, Visit
+from focused.plugins import load_class
+from focused.strategies.strategy import TOP_PRIORITY, Entries, Strategy, Visit
 
 __all__ = ["STRATEGIES", "TOP_PRIORITY", "Entries", "Strategy", "Visit", "strategy_class"]
 
@@ -20,13 +18,4 @@ STRATEGIES = {
 
 def strategy_class(name: str) -> type[Strategy]:
     """Return the strategy with this built-in name or import path."""
-    module, _, attribute = STRATEGIES.get(name, name).replace(":", ".").rpartition(".")
-    if not module or module.startswith("."):
-        raise WrongCall(f"unknown strategy {name!r}; {did_you_mean(name, STRATEGIES)}")
-    try:
-        found = getattr(import_module(module), attribute)
-    except (ImportError, AttributeError, SyntaxError) as error:
-        raise WrongCall(f"cannot load strategy {name!r}: {error}") from error
-    if not (isinstance(found, type) and issubclass(found, Strategy)):
-        raise WrongCall(f"strategy {name!r} is not a subclass of focused.strategies.Strategy")
-    return found
+    return load_class(name, Strategy, STRATEGIES)

@@ -7,7 +7,7 @@ from zlib import crc32
 
 import numpy as np
 
-from focused.pages import Link
+from focused.extract import Link
 from focused.scorers import ScoredPage, Topic
 from focused.scorers.counting import analyse
 from focused.store.entry import Entry

@@ -11,12 +11,12 @@ from focused.scorers import ScoredPage, Topic
 from focused.steps import LINKS_IN_A_STEP, in_parts
 from focused.store.entry import Entry, State
 from focused.strategies import evidence, signals, vocabulary
-from focused.strategies.base import Entries, Strategy, Visit
 from focused.strategies.glossary import Glossary
 from focused.strategies.intake import Intake
 from focused.strategies.memory import Memory
 from focused.strategies.ratings import Ratings
 from focused.strategies.relevance import judge_pages, recent_success
+from focused.strategies.strategy import Entries, Strategy, Visit
 from focused.strategies.table import Floats, Ints
 from focused.strategies.template import Templates
 from focused.strategies.weights import Signals, shipped_weights
@@ -29,7 +29,7 @@ _PAGES_BEFORE_REGRESSION = 20
 _EAGER_PAGES, _LONGEST_PAUSE = 200, 25
 _REVIEWS_PER_REGRESSION = 4
 _RECALLED = 40
-_SURELY_NOT, _SURELY = 0.35, 0.55
+_SURELY_NOT = 0.35
 
 
 class Learned(Strategy):
@@ -47,6 +47,7 @@ class Learned(Strategy):
         self._loader = Thread(target=vocabulary.load_regression)
         self._read_ahead: Visit | None = None
         """A visit whose links are in memory before its page is."""
+        self._relevance: float | None = None
         self._use(Memory())
         self._intake.add_examples()
 
@@ -75,6 +76,9 @@ class Learned(Strategy):
         if memory.is_full and self._read_ahead is None:
             self._forget()
         return changed
+
+    def confidence(self, visit: Visit) -> float | None:
+        return self._relevance
 
     def link_signals(self, links: Ints, first_page: int = 0) -> tuple[Signals, Signals]:
         """Return what words and what the graph say of some links. Earlier lists stay as noted."""
@@ -148,11 +152,7 @@ class Learned(Strategy):
         host = self.memory.links.host[self.memory.pages.link[-1]]
         terms.fetched[host] += 1
         terms.on_topic[host] += relevance
-        if self.topic.scorer_name in ("tfidf", "classifier"):
-            # The scorer's verdict stands, unless the site shows it to be clearly wrong.
-            may_be_more = page.score > 0 and not self.topic.counter_examples
-            if relevance < _SURELY_NOT or (relevance > _SURELY and may_be_more):
-                page.relevant = relevance > _SURELY
+        self._relevance = relevance
         if relevance > _SURELY_NOT:
             self._glossary.read(page, self.memory)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import log2
 
 from focused.store.entry import Entry
-from focused.strategies.base import TOP_PRIORITY, Strategy, Visit
 from focused.strategies.notes import read_note, write_note
+from focused.strategies.strategy import TOP_PRIORITY, Strategy, Visit
 
 _SEED_CASH = 1.0
 _PRIORITY_OF_SEED_CASH = 800

@@ -6,9 +6,9 @@ import numpy as np
 
 from focused.store.entry import Entry, State
 from focused.strategies import evidence
-from focused.strategies.base import TOP_PRIORITY, Entries
 from focused.strategies.memory import Memory
 from focused.strategies.signals import pack
+from focused.strategies.strategy import TOP_PRIORITY, Entries
 from focused.strategies.table import Floats, Ints, logistic
 from focused.strategies.weights import Signals
 

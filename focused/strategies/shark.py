@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from focused.pages import Link
+from focused.extract import Link
 from focused.scorers import Topic
 from focused.store.entry import Entry, State
-from focused.strategies.base import TOP_PRIORITY, Strategy, Visit
 from focused.strategies.notes import read_note, write_note
+from focused.strategies.strategy import TOP_PRIORITY, Strategy, Visit
 from focused.strategies.wording import Wording, words_of_url
 
 _DECAY = 0.5

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from focused.pages import Link
+from focused.extract import Link
 from focused.scorers import ScoredPage
 from focused.store.entry import Entry, State
-from focused.strategies.base import TOP_PRIORITY, Strategy, Visit
+from focused.strategies.strategy import TOP_PRIORITY, Strategy, Visit
 
 
 class BestFirst(Strategy):

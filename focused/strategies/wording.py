@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 from math import sqrt
 from urllib.parse import unquote
 
-from focused.pages.urls import host_of, path_of
+from focused.net.urls import host_of, path_of
 from focused.scorers import Topic
 from focused.text.variants import variants
 

@@ -6,8 +6,14 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from focused.seeding.questions import MOST_SEARCHES, Service, endpoints_at, search_texts, wikipedia
-from focused.seeding.replies import NoService, SearchFailed, found_urls
+from focused.discovery.search_results import NoService, SearchFailed, found_urls
+from focused.discovery.search_services import (
+    MOST_SEARCHES,
+    Service,
+    endpoints_at,
+    search_texts,
+    wikipedia,
+)
 from tests.support.web import Reply, page, prose, robots
 
 API = "https://wiki.test/w/api.php"

@@ -3,9 +3,9 @@ import re
 import pytest
 
 from focused.exporters.folder import LEDGER, Folder
-from focused.exporters.markdown import MarkdownExporter, file_name
+from focused.exporters.markdown_folder import MarkdownExporter, file_name
+from focused.extract import read_page
 from focused.items import PageItem
-from focused.pages import read_page
 from focused.results.markdown import markdown_of
 from focused.store import Record, Reply
 

@@ -4,15 +4,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
+from focused.extract import Document, Link
+from focused.extract.deduplication import Fingerprint
+from focused.frontier.budget import Budget, Limits
 from focused.frontier.frontier import Frontier
-from focused.frontier.limits import Budget, Limits
-from focused.frontier.local import LocalQueue
-from focused.frontier.queue import Manners, Restraint
-from focused.frontier.records import Fetched
+from focused.frontier.local_queue import LocalQueue
+from focused.frontier.queue import HostLimits, Throttle
+from focused.frontier.recorder import Fetched
 from focused.frontier.scope import Scope
-from focused.pages import Document, Link
-from focused.pages.similarity import Fingerprint
-from focused.pages.urls import host_of, key_of
+from focused.net.urls import host_of, key_of
 from focused.scorers import Topic
 from focused.steps import advance
 from focused.store import Entry, Turn, open_store
@@ -46,8 +46,8 @@ class FrontierAndModel(RuleBasedStateMachine):
         self.taken = []
         run = self.store.begin_run()
         budget = Budget(Limits(max_pages=MAX_PAGES), self.store.counts, counts_afresh=False)
-        restraint = Restraint(budget, is_on=False)
-        queue = LocalQueue(self.store, budget, lambda host: Manners(delay=0), restraint)
+        throttle = Throttle(budget, is_on=False)
+        queue = LocalQueue(self.store, budget, lambda host: HostLimits(delay=0), throttle)
         self.frontier = Frontier(self.store, queue, ByAnchor(TOPIC), Scope(), budget, run)
 
     @rule(url=urls)
@@ -88,7 +88,7 @@ class FrontierAndModel(RuleBasedStateMachine):
             self.frontier.put_back(Turn(entry, entry.host))
             self.waiting.add(entry.url)
         else:
-            self.frontier.skip(Turn(entry, entry.host), "HTTP 404", may_pass=False, was_asked=True)
+            self.frontier.skip(Turn(entry, entry.host), "HTTP 404", retryable=False, was_asked=True)
 
     @invariant()
     def counts_agree(self):

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from focused.errors import WrongCall
+from focused.extract import Document
 from focused.inputs import build_topic, check_topic, load_corpus, read_documents
-from focused.pages import Document
 from focused.text import Analyzer
 
 

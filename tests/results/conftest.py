@@ -4,7 +4,7 @@ import sqlite3
 
 import pytest
 
-from focused.results.job import KeptJob
+from focused.results.kept_job import KeptJob
 from focused.store import open_store
 from tests.support.scrapy import Scrapy
 from tests.support.web import Reply, Site, page, prose

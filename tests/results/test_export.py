@@ -6,7 +6,7 @@ import time
 import pytest
 
 from focused.errors import WrongCall
-from focused.results.files import replacing
+from focused.results.atomic import replacing
 from focused.results.filters import Filters, read_since
 from focused.results.rescoring import amended_topic
 from focused.results.selection import Selection

@@ -2,10 +2,10 @@ import shutil
 
 import pytest
 
-from focused.results.job import KeptJob
+from focused.results.kept_job import KeptJob
 from focused.results.report import findings, report_on
 from focused.results.report.markup import link
-from focused.results.report.vocabulary import count_words
+from focused.results.report.zipf import count_words
 from focused.scorers import Topic
 from focused.store import Change, Record, open_store
 from tests.results.conftest import HOSTILE

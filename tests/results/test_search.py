@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from focused.commands import search as search_command
-from focused.results.search import parts_of, search
+from focused.results.hits import parts_of, search
 from focused.store import Change, Record, open_store
 from focused.store.index import Match
 from tests.results.conftest import name_of

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from focused.errors import WrongCall
-from focused.pages import Document, read_page
+from focused.extract import Document, read_page
 from focused.scorers import Topic
 from focused.scorers.counting import count_corpus
 from focused.text import Analyzer

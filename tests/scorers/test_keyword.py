@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from focused.errors import WrongCall
-from focused.pages import Document
+from focused.extract import Document
 from focused.scorers import Query, Topic, make_snippet
 from focused.text import Analyzer
 

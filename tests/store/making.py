@@ -1,9 +1,9 @@
 """Short ways to put entries and pages into a store."""
 
-from focused.frontier.limits import Budget, Limits
-from focused.frontier.local import LocalQueue
-from focused.frontier.queue import Manners, Restraint
-from focused.pages.urls import key_of
+from focused.frontier.budget import Budget, Limits
+from focused.frontier.local_queue import LocalQueue
+from focused.frontier.queue import HostLimits, Throttle
+from focused.net.urls import key_of
 from focused.store import Change, Entry, Record, State, Turn
 
 
@@ -23,13 +23,13 @@ class Worker:
 
     def __init__(self, store, *, manners=None, revisit=None, is_restrained=False, **limits):
         self.store = store
-        self.manners = manners or Manners(delay=0)
+        self.manners = manners or HostLimits(delay=0)
         self.run = store.begin_run(revisit)
         self.budget = Budget(Limits(**limits), store.counts, counts_afresh=bool(revisit))
-        restraint = Restraint(self.budget, is_on=is_restrained)
-        parts = (store, self.budget, lambda host: self.manners, restraint)
+        throttle = Throttle(self.budget, is_on=is_restrained)
+        parts = (store, self.budget, lambda host: self.manners, throttle)
         if store.is_shared:
-            from focused.frontier.shared import SharedQueue
+            from focused.frontier.shared_queue import SharedQueue
 
             self.queue = SharedQueue(*parts, lambda: self.budget.limits)
         else:

@@ -1,7 +1,7 @@
 """What both stores promise of the frontier: its order, its hosts and its budget."""
 
-from focused.frontier.queue import Manners
-from focused.pages.urls import key_of
+from focused.frontier.queue import HostLimits
+from focused.net.urls import key_of
 from focused.store import Change, State, Turn, open_store
 from focused.store.links import to_entry
 from tests.store.making import Worker, entry, name_of
@@ -57,7 +57,7 @@ def test_a_shorter_way_reopens_an_entry_that_was_too_deep(store):
 
 
 def test_a_busy_or_resting_host_holds_up_no_other(store):
-    worker = Worker(store, manners=Manners(delay=0, concurrency=2))
+    worker = Worker(store, manners=HostLimits(delay=0, concurrency=2))
     worker.add(*(entry(f"a/{n}", 9) for n in range(3)), entry("b/0", 1), entry("b/1"))
     first, _, third = (worker.take() for _ in range(3))
     assert name_of(third) == "b/0"

@@ -84,7 +84,7 @@ def test_a_class_is_found_by_its_import_path():
         ("", "unknown strategy"),
         ("..up", "unknown strategy"),
         ("no_such_module.Mine", "No module named"),
-        (f"{__name__}.Yours", "has no attribute"),
+        (f"{__name__}.Yours", "has no 'Yours'"),
         ("pathlib.Path", "not a subclass"),
     ],
 )

@@ -4,15 +4,15 @@ from collections import Counter
 import msgpack
 import pytest
 
-from focused.frontier.alone import rate_links
-from focused.pages import Document, Link
-from focused.pages.urls import key_of
+from focused.extract import Document, Link
+from focused.net.urls import key_of
 from focused.scorers import Topic
 from focused.steps import LINKS_IN_A_STEP
 from focused.store import Entry, State
 from focused.strategies import Visit, memory
 from focused.strategies.learned import Learned
 from focused.strategies.shark import Shark
+from focused.strategies.single_page import rate_links
 from focused.strategies.template import Templates
 from tests.strategies.webs import HOME, document, entry, order, page, take, walk
 

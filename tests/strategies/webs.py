@@ -3,8 +3,8 @@
 from itertools import islice
 
 from benchmarks.harvest.walk import Walk
-from focused.pages import read_page
-from focused.pages.urls import key_of, resolve
+from focused.extract import read_page
+from focused.net.urls import key_of, resolve
 from focused.scorers import Topic
 
 HOME = "http://a.test/"

@@ -1,6 +1,6 @@
 """One self-contained HTML page about a crawl."""
 
-from focused.results.job import KeptJob
+from focused.results.kept_job import KeptJob
 from focused.results.report.findings import gather
 from focused.results.report.page import render
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from focused.results.hits import parts_of
 from focused.results.report.charts import bar
 from focused.results.report.findings import BestPage, Step
 from focused.results.report.markup import Html, link, short_url, tag
-from focused.results.search import parts_of
 
 _ORDERS = {"rank": "Best first", "number": "Fetch order", "depth": "Depth", "title": "Title"}
 _ANCHOR_LENGTH = 60

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from focused.results.report.markup import Content, Html, tag
-from focused.results.report.vocabulary import Vocabulary
+from focused.results.report.zipf import Vocabulary
 
 _WIDTH, _HEIGHT = 600, 320
 _LEFT, _RIGHT, _TOP, _BOTTOM = 54, 580, 30, 276

@@ -7,10 +7,10 @@ from itertools import accumulate
 from pathlib import PurePath
 from typing import NamedTuple
 
-from focused.pages.urls import host_of
+from focused.net.urls import host_of
 from focused.results.filters import Filters
-from focused.results.job import KeptJob
-from focused.results.report.vocabulary import SAMPLED_PAGES, Vocabulary, count_words
+from focused.results.kept_job import KeptJob
+from focused.results.report.zipf import SAMPLED_PAGES, Vocabulary, count_words
 from focused.results.selection import Selection
 from focused.scorers import Snippet, make_snippet
 from focused.store import Record

@@ -5,7 +5,7 @@ from html import escape
 from typing import TypeAlias
 from urllib.parse import unquote
 
-from focused.console import printable
+from focused.messages import printable
 
 _VOID = ("input", "meta")
 

@@ -9,7 +9,7 @@ from focused.results.report.best import best_pages
 from focused.results.report.charts import bar, harvest_chart, zipf_chart
 from focused.results.report.findings import Findings
 from focused.results.report.markup import Content, Html, link, tag
-from focused.results.report.vocabulary import SAMPLED_CHARACTERS, Vocabulary
+from focused.results.report.zipf import SAMPLED_CHARACTERS, Vocabulary
 
 _NAMED_EXAMPLES = 2
 _SKIP_REASONS = 20

@@ -15,7 +15,7 @@ from psycopg.conninfo import make_conninfo
 from psycopg.types.numeric import FloatLoader, Int8Dumper
 
 from focused.store.database import Row, StoreError
-from focused.store.postgres.address import Address
+from focused.store.postgres.dsn import Address
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from importlib import resources
 
 from focused.errors import WrongCall
 from focused.store.database import FORMAT, StoreError, check_format
-from focused.store.postgres.address import Address
 from focused.store.postgres.connection import Postgres
+from focused.store.postgres.dsn import Address
 
 logger = logging.getLogger(__name__)
 

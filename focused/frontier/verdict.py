@@ -1,0 +1,25 @@
+"""The one place that says whether a page is `relevant`."""
+
+from dataclasses import dataclass
+
+from focused.scorers import ScoredPage, Topic
+
+_SURELY_NOT, _SURELY = 0.35, 0.55
+
+
+@dataclass(frozen=True)
+class Verdict:
+    relevant: bool
+    confidence: float
+
+
+def verdict_on(page: ScoredPage, topic: Topic, confidence: float | None) -> Verdict:
+    """Judge a page by its score, and by the strategy's `confidence` in it if there is one."""
+    if confidence is None:
+        return Verdict(page.relevant, page.score)
+    # A threshold from a few examples is rough, so the site may show it to be clearly wrong.
+    if topic.scorer_name in ("tfidf", "classifier"):
+        may_be_more = page.score > 0 and not topic.counter_examples
+        if confidence < _SURELY_NOT or (confidence > _SURELY and may_be_more):
+            return Verdict(confidence > _SURELY, confidence)
+    return Verdict(page.relevant, confidence)

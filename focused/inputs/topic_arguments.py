@@ -1,0 +1,141 @@
+"""From the user's arguments to a `Topic`."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from focused.errors import WrongCall
+from focused.extract import Document
+from focused.inputs.corpora import load_corpus
+from focused.inputs.documents import read_documents
+from focused.inputs.files import exists, local_path, missing
+from focused.inputs.lists import split_sources
+from focused.inputs.synonym_files import read_synonyms
+from focused.scorers import Query, Topic
+from focused.scorers.registry import scorer_class
+from focused.scorers.topic import check_parts
+from focused.text import Analyzer, CorpusTable
+from focused.text.background import is_shipped_table
+
+logger = logging.getLogger(__name__)
+
+ANALYZER_ARGUMENTS = ("analyzer", "language", "stemmer", "ngrams", "synonyms", "stop_words")
+TOPIC_ARGUMENTS = ("query", "examples", "counter_examples", "scorer", "corpus", *ANALYZER_ARGUMENTS)
+
+_SWITCHES = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0", "none"), False),
+}
+
+
+def build_analyzer(arguments: Mapping[str, str]) -> Analyzer:
+    """Return the analyzer that the arguments ask for."""
+    ngrams = _given(arguments, "ngrams") or "1"
+    if not (ngrams.isdecimal() and len(ngrams) < 10):
+        raise WrongCall(f"ngrams must be a whole number, not {ngrams!r}")
+    stop_words = _given(arguments, "stop_words").lower() or "true"
+    if stop_words not in _SWITCHES:
+        raise WrongCall(f"stop_words must be true or false, not {stop_words!r}")
+    with _blaming("synonyms"):
+        synonyms = read_synonyms(path) if (path := _given(arguments, "synonyms")) else []
+    language = _given(arguments, "language")
+    return Analyzer(
+        _given(arguments, "analyzer").lower() or "standard",
+        language=None if language.lower() == "auto" else language,
+        stemmer=_given(arguments, "stemmer").lower(),
+        ngrams=int(ngrams),
+        synonyms=synonyms,
+        stop_words=_SWITCHES[stop_words],
+    )
+
+
+def build_topic(arguments: Mapping[str, str], fetched: Mapping[str, Document]) -> Topic:
+    """Return the topic. `fetched` has the examples that are URLs; a missing one is passed over."""
+    analyzer = build_analyzer(arguments)
+    return Topic(
+        query=_given(arguments, "query"),
+        examples=_examples(arguments, "examples", fetched),
+        counter_examples=_examples(arguments, "counter_examples", fetched),
+        scorer=_given(arguments, "scorer"),
+        corpus=_corpus(_given(arguments, "corpus"), analyzer),
+        analyzer=analyzer,
+    )
+
+
+def check_topic(arguments: Mapping[str, str]) -> None:
+    """Raise WrongCall for any fault of the topic that shows without fetching or counting."""
+    with _without_notices():  # `build_topic` gives them
+        analyzer = build_analyzer(arguments)
+        text = _given(arguments, "query")
+        query = Query(text, analyzer) if text else None
+        scorer = _given(arguments, "scorer")
+        if scorer:
+            scorer_class(scorer)
+        has_examples = _check_examples(arguments, "examples")
+        _check_examples(arguments, "counter_examples")
+        check_parts(query, has_examples, scorer)
+        corpus = _given(arguments, "corpus")
+        if corpus and local_path(corpus).is_dir() and not is_shipped_table(local_path(corpus)):
+            with _blaming("corpus"):
+                next(read_documents([corpus]))
+        else:
+            _corpus(corpus, analyzer)
+
+
+def _given(arguments: Mapping[str, str], name: str) -> str:
+    return str(arguments.get(name) or "").strip()
+
+
+def _examples(
+    arguments: Mapping[str, str], name: str, fetched: Mapping[str, Document]
+) -> list[Document]:
+    with _blaming(name):
+        paths, urls = split_sources(_given(arguments, name))
+        documents = [*read_documents(paths), *(fetched[url] for url in urls if url in fetched)]
+    if empty := [each.url for each in documents if not _has_words(each)]:
+        logger.warning("%s: passed over for having no text: %s", name, ", ".join(empty))
+    usable = list(filter(_has_words, documents))
+    if name == "examples" and (paths or urls) and not usable and not _given(arguments, "query"):
+        raise WrongCall("examples: none of them could be read and has any text")
+    return usable
+
+
+def _check_examples(arguments: Mapping[str, str], name: str) -> bool:
+    with _blaming(name):
+        paths, urls = split_sources(_given(arguments, name))
+        # Each path is read up to its first document with text, which shows that it is usable.
+        usable = [any(map(_has_words, read_documents([path]))) for path in paths]
+        if paths and not urls and not any(usable):
+            raise WrongCall(f"there is no text in {', '.join(paths)}")
+    return bool(paths or urls)
+
+
+def _has_words(document: Document) -> bool:
+    return any(map(str.isalnum, document.text or document.title))
+
+
+def _corpus(name: str, analyzer: Analyzer) -> CorpusTable | None:
+    if not name or is_shipped_table(local_path(name)):
+        return None
+    if not exists(name):
+        raise WrongCall(f"corpus: {missing(name)}")
+    return load_corpus(name, analyzer)
+
+
+@contextmanager
+def _blaming(argument: str) -> Iterator[None]:
+    try:
+        yield
+    except WrongCall as error:
+        raise WrongCall(f"{argument}: {error}") from None
+
+
+@contextmanager
+def _without_notices() -> Iterator[None]:
+    notices = logging.getLogger("focused.inputs")
+    level = notices.level
+    notices.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        notices.setLevel(level)

@@ -1,0 +1,1 @@
+"""A job: its options, what its store remembers, and how it ended."""

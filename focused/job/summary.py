@@ -1,0 +1,115 @@
+"""The words with which a crawl begins and ends."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from focused.extract import Document
+from focused.job.job import Job
+from focused.messages import plural
+from focused.strategies import TOP_PRIORITY
+
+_BEST_PAGES, _CONTENDERS = 5, 200
+_SHOWN = 10
+_PROMISING = TOP_PRIORITY * 3 // 10
+_STOP_REASONS = {
+    "finished": "no link is left to fetch",
+    "max_pages": "max_pages is reached",
+    "max_time": "max_time is up",
+    "patience": "patience ran out: {patience} pages in a row were not relevant",
+    "max_failures": "too many fetches failed",
+    "shutdown": "it was asked to stop",
+}
+
+
+def opening(job: Job) -> Iterator[str]:
+    yield from job.topic.describe()
+    scope, limits = job.scope, job.options.limits
+    domains = sorted(scope.domains)
+    more = f" and {len(domains) - _SHOWN:,} more" if len(domains) > _SHOWN else ""
+    bounds = [", ".join(domains[:_SHOWN]) + more or "the whole web"]
+    bounds += [f"URLs that match {scope.include.pattern}"] if scope.include else []
+    bounds += [f"no URL that matches {scope.exclude.pattern}"] if scope.exclude else []
+    bounds += [f"at most {plural(limits.max_pages, 'page')}"] if limits.max_pages else []
+    start = f"from {plural(len(job.seeds), 'seed')}, " if job.seeds else ""
+    yield f"Scope: {'; '.join(bounds)}. Crawling {start}by the strategy {job.options.strategy}."
+    if not job.store.name:
+        yield "This crawl is not kept. With -s JOBDIR=FOLDER it could be resumed and searched."
+    elif job.store.is_shared:
+        pages = plural(job.store.counts["pages"], "page")
+        yield f"Working on the shared job {job.store.name}, which has {pages}. Others may join."
+    elif job.is_resumed:
+        pages = plural(job.store.counts["pages"], "page")
+        yield f"Resuming the job {job.store.name}, which has {pages}."
+    else:
+        yield f"This crawl is kept in {job.store.name}. If it stops, the same command resumes it."
+
+
+def closing(job: Job, reason: str) -> list[str]:
+    store = job.store
+    tally = store.pages.tally()
+    pages = sum(row[-1] for row in tally)
+    relevant = sum(
+        count for hidden, _, is_relevant, _, count in tally if is_relevant and not hidden
+    )
+    share = f" ({relevant / pages:.0%})" if pages else ""
+    lines = [f"Fetched {plural(pages, 'page')}, of which {relevant:,} relevant{share}."]
+
+    statuses: Counter[str] = Counter()
+    for hidden, status, _, run, count in tally:
+        statuses[status] += count * (run == job.run_number and not hidden)
+    if job.options.revisit is not None or statuses.total() > statuses["new"]:
+        kinds = ("new", "changed", "unchanged", "gone")
+        lines.append(f"This run: {', '.join(f'{statuses[kind]:,} {kind}' for kind in kinds)}.")
+
+    if best := _best_pages(job):
+        lines.append("Best pages:")
+        lines += [
+            f"  {score:.2f}  {title[:60] or '(no title)'}  {url}" for score, title, url in best
+        ]
+    if skipped := store.skipped():
+        lines.append("Skipped:")
+        for why, count, example in skipped:
+            lines.append(
+                f"  {count:>6,}  {why}" + (f", such as {example[:100]}" if example else "")
+            )
+    return [*lines, *_ending(job, reason)]
+
+
+def failed_seeds(job: Job) -> list[str]:
+    failed = job.store.links.failed_seeds()
+    lines = [f"  {url}: {reason}" for url, reason in failed[: 10 * _SHOWN]]
+    return lines + [f"  and {len(failed) - len(lines):,} more"] * (len(failed) > len(lines))
+
+
+def _best_pages(job: Job) -> list[tuple[float, str, str]]:
+    """Many pages satisfy a whole query. Of those, the best are those whose titles do."""
+
+    def merit(page: tuple[float, str, str]) -> tuple[float, float]:
+        return page[0], job.topic.assess(Document(title=page[1])).score
+
+    return sorted(job.store.pages.best(_CONTENDERS), key=merit, reverse=True)[:_BEST_PAGES]
+
+
+def _ending(job: Job, reason: str) -> Iterator[str]:
+    store, limits = job.store, job.options.limits
+    waiting = store.links.count_unfinished()
+    if reason == "finished" and waiting:
+        cause = (
+            "max_pages_per_host is reached" if limits.max_pages_per_host else "hosts ask for rest"
+        )
+        why = f"{cause} wherever links are left"
+    else:
+        why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
+    yield f"Stopped because {why}."
+
+    again = "run the same command" if store.name else "crawl again with -s JOBDIR=FOLDER"
+    again += f" with a higher {reason}" if reason in ("max_pages", "patience") else ""
+    if waiting:
+        if job.frontier.strategy.gives_chances:
+            promising = store.links.count_waiting_from(_PROMISING)
+        else:
+            promising = store.links.count_waiting_from_relevant_pages()
+        outlook = f"{promising:,} of them promising; to go on, {again}"
+        yield f"{plural(waiting, 'link')} left, {outlook if promising else 'none promising'}."
+    if store.name and (put_off := store.links.count_put_off()):
+        yield f"{plural(put_off, 'link')} put off, which the job's next run looks at again."

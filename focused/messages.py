@@ -1,0 +1,15 @@
+"""Small helpers for the lines that a user reads."""
+
+import unicodedata
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """Return text with nothing in it that a terminal would obey: no escapes, no reversals."""
+    if text.isprintable():
+        return text
+    spaced = " ".join(text.split())
+    return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))

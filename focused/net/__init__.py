@@ -1,0 +1,1 @@
+"""URLs, addresses and robots.txt. Nothing here fetches."""

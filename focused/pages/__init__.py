@@ -1,6 +1,0 @@
-"""From bytes to a `Document`. Nothing here needs a running crawl."""
-
-from focused.pages.document import Document, Link, Unreadable
-from focused.pages.formats import read_page
-
-__all__ = ["Document", "Link", "Unreadable", "read_page"]

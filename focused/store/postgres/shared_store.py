@@ -1,0 +1,179 @@
+"""A job in PostgreSQL, as one of its workers or a reader sees it."""
+
+import json
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TypeVar
+
+from focused.store.database import StoreError
+from focused.store.entry import REVISIT_OFFSET, Entry, State
+from focused.store.links import COLUMNS, to_entry
+from focused.store.postgres import schema
+from focused.store.postgres.bulk_links import PostgresLinks
+from focused.store.postgres.connection import Postgres
+from focused.store.postgres.dsn import Address
+from focused.store.postgres.fulltext import PostgresIndex
+from focused.store.store import Change, Store
+
+Result = TypeVar("Result")
+
+_LONGEST_HOST = 255  # no real name is longer, and an index entry has a limit
+
+
+@dataclass(frozen=True)
+class Offer:
+    """The answer to a worker that asks for a turn."""
+
+    entry: Entry | None
+    rival: int
+    """The best rank among the better hosts that are only between two turns."""
+    wait: float | None
+    """The seconds until a host is ready. 0 if one is ready now, but was passed over."""
+    leased: int
+    """How many pages were in flight, over all workers."""
+
+
+def open_postgres(url: str, *, write: bool, must_exist: bool, lease: float) -> "SharedStore":
+    address = Address.of(url)
+    database = Postgres(address, write=write, idle_seconds=lease)
+    try:
+        schema.prepare(database, address, write=write, must_exist=must_exist)
+        return SharedStore(database, address.name, lease)
+    except BaseException:
+        database.close()
+        raise
+
+
+class SharedStore(Store):
+    is_shared = True
+    database: Postgres
+
+    def __init__(self, database: Postgres, name: str, lease: float) -> None:
+        super().__init__(database, PostgresIndex(database), name)
+        self.links = PostgresLinks(database)
+        self.lease = lease
+        """The seconds for which `renew` makes this worker's leases last."""
+        self._worker = secrets.randbits(63)
+        self._has_joined = False
+        self._changes = 0
+
+    def __exit__(self, *_: object) -> None:
+        if self._has_joined:
+            with suppress(StoreError):  # then the leases run out by themselves
+                self.database.run("SELECT leave(?)", [self._worker])
+        super().__exit__()
+
+    def hosts(self) -> list[tuple[str, int, float, float]]:
+        query = "SELECT name, pages, delay, ready_at FROM hosts WHERE asked_at IS NOT NULL"
+        return self.database.run(query)
+
+    def begin_run(self, revisit_before: str | None = None) -> int:
+        """Join the run that other workers are in, or else begin one. Return its number."""
+        self._transact(lambda: self._join(revisit_before))
+        self._has_joined = True
+        schema.let_others_in(self.database)
+        self._note_counts(self.read_counts())
+        return self.counts["runs"]
+
+    def renew(self, held: Iterable[int]) -> set[int]:
+        """Extend this worker's leases on these keys, and return the keys that it still has."""
+        query = "SELECT renew(?, ?, ?::bigint[]), all_counts()"
+        [(keys, counts)] = self.database.run(query, [self._worker, self.lease, [*held]])
+        self._note_counts(counts)
+        return set(keys)
+
+    def take(
+        self,
+        most_pages: float,
+        most_per_host: float,
+        longest_wait: float,
+        throttle: tuple[float, int, int, float],
+    ) -> Offer:
+        """Ask for a lease on the best entry. turns.sql has the rules."""
+        limits = (float(most_pages), float(most_per_host), REVISIT_OFFSET, longest_wait)
+        return self.database.persist(lambda: self._take([*limits, *throttle]))
+
+    def apply(
+        self, change: Change, limits_of: Callable[[str], tuple[float, int]] = lambda _: (0.0, 1)
+    ) -> bool:
+        """Store a change, unless its turn's lease has passed to another worker."""
+        for entry in (*change.added, *([change.turn.entry] if change.turn else [])):
+            entry.host = entry.host[:_LONGEST_HOST]
+        manners = json.dumps({host: limits_of(host) for host in change.hosts()})
+        self._changes += 1
+        return self._transact(lambda: self._write(change, manners))
+
+    def _transact(self, work: Callable[[], Result]) -> Result:
+        def attempt() -> Result:
+            with self.database.atomic():
+                result = work()
+            self._flush()
+            return result
+
+        return self.database.persist(attempt)
+
+    def _flush(self) -> None:
+        self.database.run("SELECT flush(?)", [self._worker])
+
+    def _take(self, terms: list[float]) -> Offer:
+        [(rival, wait, leased, counts, *row)] = self.database.run(
+            f"SELECT rival, wait, leased, totals, {COLUMNS} "
+            "FROM take_turn(?, ?, ?, ?, ?, ?, ?, ?, ?), LATERAL (SELECT (entry).*) taken",
+            [self._worker, *terms],
+        )
+        self._note_counts(counts)
+        if row[0] is None:
+            return Offer(None, 0, wait, leased)
+        self._flush()
+        return Offer(to_entry(tuple(row)), rival or 0, None, leased)
+
+    def _join(self, revisit_before: str | None) -> None:
+        run = self.database.run
+        schema.lock_start(self.database)
+        is_running = bool(run("SELECT 1 FROM workers WHERE expires_at > clock() LIMIT 1"))
+        counts = self.read_counts()
+        begins_run = not is_running or (revisit_before and not counts["revisiting"])
+        if begins_run:
+            # Taken entries are left to their leases, which `renew` frees once they have run out.
+            self.links.reopen([State.PUT_OFF], seeds_too=not counts["pages"])
+            if revisit_before:
+                self.links.queue_revisits(revisit_before)
+        run(
+            "INSERT INTO workers VALUES (?, clock() + ?) ON CONFLICT DO NOTHING",
+            [self._worker, self.lease],
+        )
+        if begins_run:
+            self.database.commit_with("SELECT book_run(?)", [bool(revisit_before)])
+
+    def _write(self, change: Change, manners: str) -> bool:
+        turn = change.turn
+        key = turn.entry.key if turn else None
+        # While this worker's row is locked, nobody can end its leases.
+        [(stored_changes, has_lease)] = self.database.run(
+            "SELECT changes, EXISTS (SELECT FROM leases WHERE key = ? AND worker = id) "
+            "FROM workers WHERE id = ? FOR UPDATE",
+            [key, self._worker],
+        ) or [(0, False)]
+        if stored_changes == self._changes:
+            return True  # an earlier try was committed, and only its answer was lost
+        if turn and not has_lease:
+            return False
+
+        amounts = {name: amount for name, amount in self._write_links(change).items() if amount}
+        self._write_page(change)
+        rest = (turn.host, turn.delay, turn.pause) if turn else (None, None, None)
+        [(counts,)] = self.database.commit_with(
+            "SELECT book_change(?, ?, ?, ?, ?, ?, ?, ?)",
+            [self._worker, self._changes, json.dumps(amounts), manners, key, *rest],
+        )
+        self._note_counts(counts)
+        if change.record and "pages" in amounts:
+            change.record.number = counts["pages"]
+        return True
+
+    def _note_counts(self, counts: Mapping[str, int]) -> None:
+        """Change them in place, since the budget and the progress line read that very object."""
+        for name, value in counts.items():
+            self.counts[name] = value

@@ -1,0 +1,124 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from focused.extract import Unreadable, read_page, tree
+from focused.extract.plain import MAX_LINKS
+
+
+def read(html):
+    return read_page(html.encode(), "http://a/dir/page", "text/html")
+
+
+def paths(html):
+    return [link.url.removeprefix("http://a") for link in read(html).links]
+
+
+@pytest.mark.parametrize(
+    ("html", "text"),
+    [
+        ("<p>dog</p><p>cat</p>he<b>ron</b>", "dog\ncat\nheron"),
+        ('<<b>me</b>> <span title="a > b">and</span> <i class=x>you</i>', "<me> and you"),
+        ("<td>dog</td><td>cat<br>eel</td>", "dog\ncat\neel"),
+        ("a<script>b</script><style>c</style><!-- d --><template>e</template> f", "a f"),
+        ("he&shy;ron&nbsp;&amp;\n\t egret\x1b[0m", "heron & egret[0m"),
+        ("<ruby>漢<rt>かん</rt>字</ruby>", "漢字"),
+        ("<p>before</p></body></html><p>after", "before\nafter"),
+        ("<div>" * 3000 + "deep", "deep"),
+        ('<?xml version="1.0"?><html xmlns="http://www.w3.org/1999/xhtml"><p>x</p></html>', "x"),
+    ],
+)
+def test_text(html, text):
+    assert read(html).text == text
+
+
+@pytest.mark.parametrize(
+    "furniture",
+    [
+        "<nav>%s</nav>", "<aside>%s</aside>", "<footer>%s</footer>", "<header>%s</header>",
+        '<div role="navigation">%s</div>', '<ul class="x main-menu">%s</ul>',
+        '<div id="sidebar"><h2>%s</h2></div>', '<div class="site-footer">%s</div>',
+    ],
+)  # fmt: skip
+def test_furniture_gives_links_but_no_text(furniture):
+    document = read(furniture % 'A long line about <a href="/f">filesystems</a>' + "<p>own</p>")
+    assert (document.text, document.h2) == ("own", [])
+    assert [(link.anchor, link.in_content) for link in document.links] == [("filesystems", False)]
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        '<div class="has-sidebar">%s</div>', '<body class="menu">%s', '<section id="navigation">%s',
+        '<div class="page-nav">%s</div>', "<nav><main>%s</main>", "<article><header>%s</header>",
+    ],
+)  # fmt: skip
+def test_content_is_not_lost_to_a_wrappers_name(wrapper):
+    assert read(wrapper % "<h1>Herons</h1><p>They fish.</p>").text == "Herons\nThey fish."
+
+
+def test_title_and_headings():
+    document = read(
+        "<title> Grey\nheron </title><header><h1>The <i>heron</i></h1>Sign in</header>"
+        "<svg><title>icon</title></svg><h2>Nests</h2><h2></h2><p>They nest high up in tall trees."
+    )
+    assert (document.title, document.h1, document.h2) == ("Grey heron", ["The heron"], ["Nests"])
+    assert "Sign in" not in document.text
+
+
+def test_what_only_looks_like_a_styling_tag_is_kept():
+    document = read('<title>The <b> tag</title><a title="on <b tags" href="/b">bold</a>')
+    assert (document.title, [link.url for link in document.links]) == (
+        "The <b> tag",
+        ["http://a/b"],
+    )
+
+
+def test_links_are_absolute_in_page_order_and_each_once():
+    html = '<a href="b">1</a><a href="#top"></a><a name="x"></a><area href="/a"><a href="b#c">2</a>'
+    assert paths(html + '<iframe src="/i"></iframe>') == ["/dir/b", "/a", "/i"]
+    assert paths('<base href="/other/"><a href="b"></a>') == ["/other/b"]
+
+
+def test_a_link_has_its_anchor_and_the_text_beside_it():
+    first, second = read(
+        '<p>elsewhere</p><p>Read about <a href="/h">grey <b>herons</b></a> here</p>'
+        '<a href="/e"><img alt="An egret"></a>'
+    ).links
+    assert (first.anchor, first.context, second.anchor) == (
+        "grey herons",
+        "Read about here",
+        "An egret",
+    )
+
+
+def test_links_beyond_the_limit_are_counted():
+    document = read("".join(f'<a href="/{number}">x</a>' for number in range(MAX_LINKS + 2)))
+    assert (len(document.links), document.bad_links) == (MAX_LINKS, 2)
+
+
+_PIECES = "<p> </p> <div> </div> <nav> </nav> <h1> </h1> <table> <td> </a> <main> <header> <title> "
+_PIECES += "<script> </script> <!-- --> </html> <svg> < & word \x00 \x1b"
+soup = st.lists(st.sampled_from([*_PIECES.split(" "), " ", '<a href="x">', '<a href="//[">']))
+
+
+@given(soup.map("".join) | st.text())
+def test_any_markup_gives_tidy_text_and_web_links(html):
+    document = read("<html>" + " " * 1024 + html)
+    for line in [document.title, *document.h1, *document.text.split("\n")]:
+        assert line == " ".join(line.split()) and not {"\x00", "\x1b"} & set(line)
+    assert all(link.url.startswith("http") for link in document.links)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["p", "li", "div", "h2"]), st.text("abc", min_size=1))))
+def test_each_block_becomes_a_line(blocks):
+    html = "".join(f"<{tag}>{word[0]}<b>{word[1:]}</b></{tag}>" for tag, word in blocks)
+    assert read(html).text.splitlines() == [word for _, word in blocks]
+
+
+def test_markup_that_would_take_libxml2_for_ever(monkeypatch):
+    attributes = " ".join(f"a{number}=1" for number in range(100_000))
+    assert paths(f'<p {attributes}><a href="/after">x</a>') == ["/after"]
+    monkeypatch.setattr(tree, "MAX_SECONDS", 0)
+    with pytest.raises(Unreadable, match="nested too deeply"):
+        read("<div>" * 100_000 + "</sup>" * 100_000)
