@@ -2,9 +2,33 @@
 
 from dataclasses import dataclass, field
 
+import turbohtml
+
+from focused.errors import WrongCall
+
+EXTRACTOR_VERSION = 2
+"""Stored with each text. Raise it when an unchanged page would give another text."""
+
 
 class Unreadable(Exception):
     """The bytes are no page. The message is a short reason, under which such pages are counted."""
+
+
+@dataclass(frozen=True, slots=True)
+class ContentOptions:
+    """What a user says about a page's main content."""
+
+    selector: str = ""
+    """A CSS selector for the main content, used on pages where it matches."""
+    comments: bool = False
+    """Whether readers' comments are part of the text."""
+
+    def __post_init__(self) -> None:
+        try:
+            if self.selector:
+                turbohtml.parse("").select(self.selector)
+        except turbohtml.SelectorSyntaxError as error:
+            raise WrongCall(f"content={self.selector!r} is not a CSS selector: {error}") from None
 
 
 @dataclass(slots=True)
@@ -24,6 +48,10 @@ class Link:
     nofollow: bool = False
     heading: str = ""
     """The nearest heading above a link of the page's content."""
+    hreflang: str = ""
+    """The language that the link says its target is in."""
+    is_next: bool = False
+    """True if it leads to the next page of a listing or of a long article."""
 
 
 @dataclass(slots=True)
@@ -44,9 +72,24 @@ class Document:
     robots: frozenset[str] = frozenset()
     """The directives of the page's robots meta tags: `noindex`, `nofollow`."""
     refresh: str = ""
-    """Where a meta refresh sends a browser at once."""
+    """Where a meta refresh sends a browser, if the page has little else to say."""
     title_is_given: bool = True
     """False if the title is only the text's first line, so that it earns no extra weight."""
     bad_links: int = 0
     looks_scripted: bool = False
     """True if the page is nearly empty and has scripts that could fill it."""
+    refresh_delay: float = 0
+    """The seconds that a browser waits before it follows `refresh`."""
+    kind: str = "content"
+    """`content`, or `listing` for a page that mainly points to others or repeats them."""
+    headline: str = ""
+    """The page's own heading, without the site's name."""
+    published: str = ""
+    """An ISO 8601 date: `2024-05-04`."""
+    author: str = ""
+    description: str = ""
+    tags: list[str] = field(default_factory=list)
+    feeds: list[str] = field(default_factory=list)
+    """The URLs of the RSS, Atom and JSON feeds that the page names."""
+    generator: str = ""
+    """The software that the page says it was made with: `MediaWiki 1.43`."""

@@ -3,7 +3,7 @@
 import re
 
 from focused.extract.decoding import encoding_of
-from focused.extract.document import Document, Unreadable
+from focused.extract.document import ContentOptions, Document, Unreadable
 from focused.extract.html import read_html
 from focused.extract.plain import read_plain
 
@@ -33,7 +33,9 @@ def is_pdf(body: bytes) -> bool:
     return body[:_HEAD].lstrip(b"\xef\xbb\xbf\0 \t\r\n").startswith(b"%PDF-")
 
 
-def read_page(body: bytes, url: str = "", content_type: str = "") -> Document:
+def read_page(
+    body: bytes, url: str = "", content_type: str = "", options: ContentOptions | None = None
+) -> Document:
     """Read HTML, plain text or PDF. Anything else raises `Unreadable`."""
     declared = media_type(content_type)
     if is_pdf(body):

@@ -7,7 +7,7 @@ from email import message_from_bytes
 from pathlib import Path
 
 from focused.errors import WrongCall
-from focused.extract import Document, Unreadable, read_page
+from focused.extract import ContentOptions, Document, Unreadable, read_page
 from focused.extract.decoding import decode
 from focused.extract.formats import is_pdf
 from focused.inputs.files import (
@@ -36,7 +36,9 @@ _ASSET_FOLDERS = ("_files", ".files", "-Dateien", "_fichiers", "_archivos", "_be
 _PassedOver = defaultdict[str, list[Path]]
 
 
-def read_documents(paths: Iterable[AnyPath]) -> Iterator[Document]:
+def read_documents(
+    paths: Iterable[AnyPath], options: ContentOptions | None = None
+) -> Iterator[Document]:
     """Yield each file once. One that is named must be readable; in a folder it is passed over."""
     seen: set[Path] = set()
     for name in paths:
@@ -44,23 +46,25 @@ def read_documents(paths: Iterable[AnyPath]) -> Iterator[Document]:
             raise missing(name)
         path = local_path(name)
         if path.is_dir():
-            yield from _read_folder(path, seen)
+            yield from _read_folder(path, seen, options)
         elif _is_new(path, seen):
             try:
-                yield _read_file(path)
+                yield _read_file(path, options)
             except Unreadable as error:
                 raise WrongCall(
                     f"{path} cannot be used ({error}): give HTML, text, Markdown or PDF"
                 ) from None
 
 
-def _read_folder(folder: Path, seen: set[Path]) -> Iterator[Document]:
+def _read_folder(
+    folder: Path, seen: set[Path], options: ContentOptions | None
+) -> Iterator[Document]:
     passed_over: _PassedOver = defaultdict(list)
     has_documents = folder.resolve() in seen
     for path in _files(folder, seen, passed_over):
         try:
             if _is_new(path, seen):
-                yield _read_file(path)
+                yield _read_file(path, options)
             has_documents = True
         except Unreadable as error:
             passed_over[str(error)].append(path)
@@ -104,7 +108,7 @@ def _is_new(path: Path, seen: set[Path]) -> bool:
     return len(seen) > size
 
 
-def _read_file(path: Path) -> Document:
+def _read_file(path: Path, options: ContentOptions | None) -> Document:
     if path.stat().st_size > MAX_FILE_SIZE:
         raise Unreadable(f"over {MAX_FILE_SIZE // 2**20} MB")
     data, suffix = read_bytes(path), path.suffix.lower()
@@ -122,7 +126,7 @@ def _read_file(path: Path) -> Document:
     ):
         content_type = "text/plain"
     url = path.absolute().as_uri()
-    document = read_page(data, url, content_type)
+    document = read_page(data, url, content_type, options)
     if suffix in _MARKDOWN:
         document = read_markdown("\n".join(decode(data).splitlines()) + "\n")
         document.url = url
