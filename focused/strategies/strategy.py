@@ -72,6 +72,21 @@ class Strategy:
     def confidence(self, visit: Visit) -> float | None:
         """Return the chance that the page just observed is on topic, if the strategy has one."""
 
+    def expected_relevant(self, entries: Entries, fetches: int) -> float | None:
+        """Return how many relevant pages the next fetches are likely to bring, if it can tell."""
+
+    def mark(
+        self, page: ScoredPage, entry: Entry, is_relevant: bool | None, entries: Entries
+    ) -> Iterable[Entry]:
+        """Learn from a user's verdict on a stored page. None takes the verdict back.
+
+        Return the waiting entries that changed. Giving the same mark again changes nothing.
+        """
+        return ()
+
+    def reconsider(self, page: ScoredPage, entry: Entry) -> float | None:
+        """Return the `confidence` in a stored page by what is known now. This learns nothing."""
+
     def learned_words(self) -> list[tuple[str, float]]:
         """Return the words found to promise good pages, best first, with their weights."""
         return []
