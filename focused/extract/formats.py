@@ -2,7 +2,8 @@
 
 import re
 
-from focused.extract.decoding import encoding_of
+from w3lib.encoding import html_to_unicode
+
 from focused.extract.document import ContentOptions, Document, Unreadable
 from focused.extract.html import read_html
 from focused.extract.plain import read_plain
@@ -45,8 +46,7 @@ def read_page(
     if declared not in _READABLE_TYPES or body.startswith(_SIGNATURES):
         raise Unreadable("not text")
 
-    encoding = encoding_of(body, content_type, html=declared not in _PLAIN_TYPES)
-    text = body.decode(encoding, "replace")
+    encoding, text = html_to_unicode(content_type, body)
     head = text[:_HEAD]
     if len(_BINARY_CHARACTER.findall(head)) > max(len(head) // 20, 8):
         raise Unreadable("not text")

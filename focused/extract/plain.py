@@ -12,6 +12,7 @@ MAX_LINKS = 50_000
 _MAX_TITLE = 200
 _CONTEXT = 100
 _SPACES = re.compile("  +")
+_COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*m")  # in text that was saved from a terminal
 _WRITTEN_URL = re.compile(r"""https?://[^\s<>"]+""")
 # Control codes would reach terminals and spreadsheets; a soft hyphen would split its word.
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff\ud800-\udfff]")
@@ -34,7 +35,7 @@ def tidy_blocks(blocks: str) -> str:
 
 def read_plain(text: str, url: str = "") -> Document:
     """The first line serves as the title, and URLs that are written out are the links."""
-    content = tidy_blocks(BREAK.join(text.splitlines()))
+    content = tidy_blocks(BREAK.join(_COLOUR_CODE.sub("", text).splitlines()))
     return Document(
         url=url,
         title=content.partition("\n")[0].lstrip("# ")[:_MAX_TITLE],

@@ -6,19 +6,12 @@ from collections.abc import Iterable, Iterator
 from email import message_from_bytes
 from pathlib import Path
 
+from w3lib.encoding import html_to_unicode
+
 from focused.errors import WrongCall
 from focused.extract import ContentOptions, Document, Unreadable, read_page
-from focused.extract.decoding import decode
 from focused.extract.formats import is_pdf
-from focused.inputs.files import (
-    COLOUR_CODE,
-    AnyPath,
-    exists,
-    local_path,
-    missing,
-    read_bytes,
-    wide_encoding,
-)
+from focused.inputs.files import AnyPath, exists, local_path, missing, read_bytes
 from focused.inputs.markdown_documents import read_markdown
 
 logger = logging.getLogger(__name__)
@@ -114,23 +107,21 @@ def _read_file(path: Path, options: ContentOptions | None) -> Document:
     data, suffix = read_bytes(path), path.suffix.lower()
     if data.startswith(b"{\\rtf"):
         raise Unreadable("RTF")
-    if not is_pdf(data):
-        if encoding := wide_encoding(data):
-            data = data.decode(encoding, "replace").encode("utf-8-sig")
-        data = COLOUR_CODE.sub(b"", data)
     content_type = "text/html" if suffix in _HTML else "application/pdf" if suffix == ".pdf" else ""
     if suffix in _WEB_ARCHIVES:
         data, content_type = _first_page(data)
-    elif suffix in _MARKDOWN or (
-        suffix == ".txt" and not decode(data[:200]).lstrip().startswith("<")
-    ):
+    elif suffix in _MARKDOWN or (suffix == ".txt" and not _starts_with_tag(data)):
         content_type = "text/plain"
     url = path.absolute().as_uri()
     document = read_page(data, url, content_type, options)
     if suffix in _MARKDOWN:
-        document = read_markdown("\n".join(decode(data).splitlines()) + "\n")
+        document = read_markdown("\n".join(html_to_unicode(None, data)[1].splitlines()) + "\n")
         document.url = url
     return document
+
+
+def _starts_with_tag(data: bytes) -> bool:
+    return html_to_unicode(None, data[:200])[1].lstrip().startswith("<")
 
 
 def _first_page(archive: bytes) -> tuple[bytes, str]:

@@ -7,10 +7,10 @@ from playwright.async_api import Error as PlaywrightError
 from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Route
 from scrapy.http import Response
+from w3lib.encoding import html_to_unicode
 
 from focused.engine.failures import Refused
 from focused.engine.reading import header
-from focused.extract.decoding import decode
 from focused.net.urls import key_of, resolve
 from focused.rendering.resources import Call, PageResources
 
@@ -68,7 +68,7 @@ class Visit:
     async def _answer_navigation(self, route: Route, request: BrowserRequest) -> None:
         if not self.is_served:  # the page is here already, and is not fetched a second time
             self.is_served = True
-            html = decode(self._response.body, header(self._response, "Content-Type"), html=True)
+            _, html = html_to_unicode(header(self._response, "Content-Type"), self._response.body)
             await route.fulfill(content_type=HTML_TYPE, body=html.encode(errors="replace"))
             return
         is_leaving = request.frame.parent_frame is None and request.method == "GET"

@@ -8,9 +8,9 @@ from typing import Any
 import turbohtml
 from lxml import etree, html
 from turbohtml import Markdown
+from w3lib.encoding import html_to_unicode
 
 from focused.extract.boilerplate import Part, part_of
-from focused.extract.decoding import decode
 from focused.net.urls import resolve
 from focused.store import Reply
 
@@ -56,7 +56,7 @@ def _escaped(line: str) -> str:
 
 def _from_html(reply: Reply, url: str) -> str:
     declared = next((value for name, value in reply.headers if name.lower() == "content-type"), "")
-    source = _END_OF_PAGE.sub("", decode(reply.body, declared, html=True))
+    source = _END_OF_PAGE.sub("", html_to_unicode(declared, reply.body)[1])
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True)
     root: Any = html.document_fromstring(source.encode(errors="replace"), parser)
     if parser.error_log.filter_from_fatals():

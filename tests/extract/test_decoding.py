@@ -16,16 +16,12 @@ POLISH = (
     [
         (FRENCH, "cp1252", "", ""),
         (FRENCH, "cp1252", "iso-8859-1", ""),  # which browsers read as Windows-1252
-        (FRENCH, "cp1252", "utf-8", ""),
-        (FRENCH, "utf-8", "iso-8859-1", ""),
         (FRENCH, "utf-8", "no-such-thing", "utf-16"),
         (FRENCH, "utf-8-sig", "koi8-r", ""),
         (FRENCH, "utf-16", "", ""),
         (RUSSIAN, "koi8-r", "KOI8-R", "windows-1251"),
-        (RUSSIAN, "cp1251", "iso-8859-1", "windows-1251"),
         (RUSSIAN, "cp1251", "", ""),
         (JAPANESE, "shift_jis", "", ""),
-        (JAPANESE, "euc-jp", "utf-8", ""),
         (JAPANESE, "iso-2022-jp", "", "ISO-2022-JP"),
         (CHINESE, "gbk", "", ""),
         (POLISH, "iso-8859-2", "", "iso-8859-2"),
@@ -33,14 +29,15 @@ POLISH = (
         (POLISH, "iso-8859-2", "", ""),
     ],
 )
-def test_text_is_readable_whatever_is_declared(text, encoding, header, meta):
+def test_a_page_is_decoded_as_in_a_browser(text, encoding, header, meta):
     html = f'<!-- <meta charset="big5"> --><meta charset="{meta}"><p>{text}</p>'
     assert read_page(html.encode(encoding), "", f"text/html; charset={header}").text == text
 
 
-def test_the_pages_language_hints_at_its_encoding():
-    text = "Volavka popelavá hnízdí v koloniích na vysokých stromech u řek."
-    assert read_page(f'<html lang="cs"><p>{text}'.encode("cp1250")).text == text
+@pytest.mark.parametrize(("header", "meta"), [("windows-1252", ""), ("", "windows-1252")])
+def test_a_declared_encoding_is_not_second_guessed(header, meta):
+    body = f'<meta charset="{meta}"><p>\xa0\xa0\xa0\xa0população £5'.encode("cp1252")
+    assert read_page(body, "", f"text/html; charset={header}").text == "população £5"
 
 
 def test_a_stray_byte_does_not_spoil_a_page():

@@ -13,7 +13,7 @@ def folder(tmp_path, monkeypatch):
     files = {
         "a.html": "<title>Héron</title><p>heron café".encode("cp1252"),
         "a_files/frame.html": b"<p>advert",
-        "b.txt": "heron \x1b[32mcafé\x1b[0m".encode("utf-16-le"),
+        "b.txt": "heron \x1b[32mcafé\x1b[0m".encode("utf-16"),
         "more/c.md": b"# Egrets\n\nSee [herons](http://x.test/tax).",
         "more/photo.png": b"\x89PNG\r\n",
         ".DS_Store": b"junk",
