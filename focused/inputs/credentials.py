@@ -1,16 +1,18 @@
 """The file of sign-ins that `FOCUSED_CREDENTIALS` names. No message here may quote a secret."""
 
+import csv
 import os
 import re
 import time
 import tomllib
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from focused.errors import WrongCall, did_you_mean
-from focused.inputs import read_text
+from focused.inputs.files import read_rows, read_text
 from focused.net.urls import host_of, is_within, origin_of, path_of, resolve
 
 _KEYS = ("user", "password", "token", "headers", "cookies")
@@ -130,12 +132,12 @@ def _expand(value: object, problem: str) -> str:
 def _read_cookies(path: Path, host: str) -> list[Cookie]:
     """Take one host's cookies from a browser's cookies.txt, which holds those of every site."""
     cookies = []
-    for line in read_text(path).splitlines():
-        columns = line.removeprefix("#HttpOnly_").split("\t")
-        if len(columns) < 6 or columns[0].startswith("#"):
+    for line in read_text(path).split("\n"):
+        columns = _cookie_columns(line)
+        if len(columns) < 6:
             continue
         domain, for_subdomains, cookie_path, secure, expires, name, value = [*columns, ""][:7]
-        domain = domain.strip().lstrip(".").lower()
+        domain = domain.removeprefix("#HttpOnly_").lstrip(".").lower()  # a comment matches no host
         is_ours = host == domain or (for_subdomains.upper() == "TRUE" and is_within(host, {domain}))
         # An expiry of 0 marks a session cookie.
         has_expired = expires.isdecimal() and 0 < int(expires) < time.time()
@@ -144,6 +146,17 @@ def _read_cookies(path: Path, host: str) -> list[Cookie]:
     if not cookies:
         raise WrongCall(f"{path} has no unexpired cookie for {host} in the cookies.txt format")
     return cookies
+
+
+def _cookie_columns(line: str) -> list[str]:
+    """Split a line of cookies.txt, and undo the quoting of a spreadsheet that saved it."""
+    columns = [column.strip() for column in line.strip().split("\t")]
+    # Quotes around a value alone are the cookie's own, unless they are doubled within.
+    if line.lstrip().startswith('"') or columns[-1].startswith('"""') or '""' in columns[-1][1:-1]:
+        with suppress(csv.Error):
+            [(_, cells)] = read_rows(line.strip(), "\t")
+            return [cell.strip() for cell in "\t".join(cells).split("\t")]
+    return columns
 
 
 def _port_of(url: str) -> str:

@@ -1,19 +1,24 @@
 """Read a file whatever program saved it, or say in one line why that failed."""
 
 import codecs
+import csv
+import io
 import os
 import re
 from difflib import get_close_matches
 from pathlib import Path
 
+from turbohtml.detect import detect
+
 from focused.errors import WrongCall
-from focused.extract.decoding import decode
 
 AnyPath = str | os.PathLike[str]
 
 COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*m")
 """What text that was saved from a terminal has around its words."""
 
+# A terminal's colour codes, and the byte order marks of files that were joined with `cat`.
+_INVISIBLE = re.compile("\x1b\\[[0-9;]*m|\ufeff")
 _OFFICE_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"{\\rtf")
 
 
@@ -68,12 +73,18 @@ def wide_encoding(data: bytes) -> str | None:
 
 
 def read_text(path: AnyPath) -> str:
-    """Return a file's text with `\\n` line ends, from UTF-8, UTF-16 or a legacy encoding."""
+    """Return a file's text, with `\\n` line ends."""
     data = read_bytes(path)
-    encoding = wide_encoding(data)
-    text = data.decode(encoding, "replace") if encoding else decode(COLOUR_CODE.sub(b"", data))
-    text = text.rstrip("\0\x1a")
+    text = data.decode(detect(data).codec or "ascii").rstrip("\0\x1a")  # an empty file has no codec
     if data.startswith(_OFFICE_SIGNATURES) or "\0" in text:
-        raise WrongCall(f"{os.fspath(path)!r} is not a text file: save it as plain text or CSV")
-    # Files that were joined with `cat` have byte order marks in the middle too.
-    return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
+        raise WrongCall(
+            f"{os.fspath(path)!r} is not a text file: save it as plain text or CSV, in UTF-8"
+        )
+    return _INVISIBLE.sub("", text).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def read_rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+    """Return the line number and cells of each row of a table. Raise csv.Error if it is none."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    return [(reader.line_num, cells) for cells in reader]

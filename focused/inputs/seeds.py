@@ -1,14 +1,13 @@
 """The start URLs: typed, or listed in a text file or a spreadsheet's export."""
 
 import csv
-import io
 import logging
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator
 
 from focused.errors import WrongCall
-from focused.inputs.files import exists, local_path, read_text
+from focused.inputs.files import exists, local_path, read_rows, read_text
 from focused.inputs.lists import split_list
 from focused.inputs.typed_urls import has_scheme, looks_like_url, typed_url, unwrap
 
@@ -18,9 +17,16 @@ Line = tuple[int, list[str]]
 """A line's number, and the URLs on it."""
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
-_MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((\S+)\)")
+_MARKDOWN_LABEL = re.compile(r"\[[^\[\]]*\](?=\()")
+_URL_START = re.compile(r"(?:^|(?<=[\s(\[{<\"'“‘„«*|:：（「]))(?:https?://|www\.)", re.IGNORECASE)
+_URL_END = re.compile(r"[\s<>\"“”«»，。、；（）「」]|$")
+_ABBREVIATION = re.compile(r"(?:\.[A-Z]|_(?:Inc|Ltd|Co|Jr|Sr))\.$")
+_HAS_PATH = re.compile(r"[^/:]/[^/]")
+_CLOSERS = {")": "(", "]": "[", "}": "{"}
 _LIST_MARK = re.compile(r"^\s*(?:[-*•]|\d+[.)])\s+")
-_URL_HEADINGS = ("url", "urls", "seed", "seeds", "link", "links", "address", "website", "site")
+_PAGE_HEADING = re.compile(r"\b(?:url|uri|seed|link|address)(?:e?s)?\b", re.IGNORECASE)
+_SITE_HEADING = re.compile(r"\b(?:web)?site\b", re.IGNORECASE)
+_OTHER_HEADING = re.compile(r"\b(?:image|logo|icon|thumbnail|parent|referr?er|found)\b", re.I)
 
 
 def read_seeds(value: str) -> list[str]:
@@ -66,52 +72,95 @@ def _text_lines(text: str) -> Iterator[Line]:
 
 
 def _urls_in(line: str) -> list[str]:
-    """Return a line's URLs. Beside other words, only a URL with a scheme or in front counts."""
-    line = _MARKDOWN_LINK.sub(r" \1 ", line)
+    """Return the URLs of a line, be it a list of them or a sentence."""
     items = [item.rstrip(";") for item in split_list(re.sub(r";(?=https?://)", " ", line))]
     if all(map(looks_like_url, items)):
-        return items
-    return [
-        item
-        for place, item in enumerate(items)
-        if has_scheme(item) or (place == 0 and looks_like_url(item))
-    ]
+        return [_without_punctuation(item, is_in_sentence=False) for item in items]
+    line = _MARKDOWN_LABEL.sub(" ", line)
+    urls, end = [], 0
+    if items and looks_like_url(items[0]) and not _URL_START.match(items[0]):
+        urls.append(_without_punctuation(items[0], is_in_sentence=False))
+    while start := _URL_START.search(line, end):
+        end = next(_URL_END.finditer(line, start.end())).start()
+        # "URL a remark" is a line of a list, where a final full stop is the URL's own.
+        is_in_sentence = start.start() > 0
+        found = split_list(line[start.start() : end])
+        urls += [_without_punctuation(url, is_in_sentence=is_in_sentence) for url in found]
+    return urls
+
+
+def _without_punctuation(url: str, *, is_in_sentence: bool) -> str:
+    """Take off what follows a URL in prose. `Heron_(bird)` and `Washington,_D.C.` stay whole."""
+    while True:
+        last = url[-1:]
+        if last in _CLOSERS:
+            belongs = url.count(last) <= url.count(_CLOSERS[last])
+        elif last == ".":
+            belongs = not is_in_sentence or bool(_ABBREVIATION.search(url))
+        else:
+            belongs = not last or last not in (",;:!?'’*|…" if is_in_sentence else ",;")
+        if belongs:
+            return url
+        url = url[:-1]
 
 
 def _table_lines(text: str, name: str) -> Iterator[Line]:
-    """Take the delimiter and the column that give the most URLs. A heading breaks a tie."""
+    """Yield the URL of each row, under the delimiter that gives the most URLs."""
     try:
         rows = max((_rows(text, delimiter) for delimiter in "\t;,"), key=_fit)
     except csv.Error as error:
         raise WrongCall(f"{name} cannot be read as CSV: {error}") from None
-    filled = [cells for _, cells in rows]
-    counts = Counter(place for cells in filled for place, cell in enumerate(cells) if _is_url(cell))
-    headings = {
-        place: _URL_HEADINGS.index(cell.lower())
-        for cells in filled[:10]
-        for place, cell in enumerate(cells)
-        if cell.lower() in _URL_HEADINGS and place in counts
-    }
-    if not headings and all(all(map(_is_url, filter(None, cells))) for cells in filled):
+    table = [cells for _, cells in rows]
+    if all(_is_url(cell) for cells in table for cell in cells if cell):
         yield from _text_lines(text.replace('"', " "))
-    elif counts:
-        column = min(headings, key=headings.__getitem__) if headings else counts.most_common()[0][0]
-        for number, cells in rows:
-            # Where a list has one column, nobody quotes the commas of "Washington,_D.C."
-            if column == 0 and len(filled[0]) == 1 and len(cells) > 1 and not _has_columns(filled):
-                yield number, _urls_in(text.split("\n")[number - 1])
-            else:
-                yield number, [cell for cell in cells[column : column + 1] if looks_like_url(cell)]
+        return
+    if (column := _url_column(table)) is None:
+        return
+    # Where a list has one column, nobody quotes the commas of "Washington,_D.C."
+    is_list = column == 0 and len(table[0]) == 1 and not _has_columns(table)
+    lines = text.split("\n")
+    for number, cells in rows:
+        if is_list and len(cells) > 1:
+            yield number, _urls_in(lines[number - 1])
+        else:
+            yield number, [cell for cell in cells[column : column + 1] if looks_like_url(cell)]
+
+
+def _url_column(table: list[list[str]]) -> int | None:
+    """Return the place of the column that holds the pages' addresses, if any holds URLs."""
+    urls: defaultdict[int, list[str]] = defaultdict(list)
+    headings: dict[int, str] = {}
+    for cells in table:
+        if not urls and not any(map(_is_url, cells)):  # the last such row, as a title may precede
+            headings = {place: cell.replace("_", " ") for place, cell in enumerate(cells)}
+        for place, cell in enumerate(cells):
+            if _is_url(cell):
+                urls[place].append(cell)
+
+    def merit(place: int) -> tuple[int, ...]:
+        heading = headings.get(place, "")
+        return (
+            not _OTHER_HEADING.search(heading),
+            heading.lower() == "url",
+            # Pages go before bare hosts, whatever language the headings are in.
+            2 * sum(bool(_HAS_PATH.search(url)) for url in urls[place]) >= len(urls[place])
+            and 3 * len(urls[place]) >= max(map(len, urls.values())),
+            bool(_PAGE_HEADING.search(heading)),
+            bool(_SITE_HEADING.search(heading)),
+            len(urls[place]),
+            sum(map(has_scheme, urls[place])),
+        )
+
+    return max(sorted(urls), key=merit, default=None)
 
 
 def _rows(text: str, delimiter: str) -> list[tuple[int, list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    rows = ((reader.line_num, [unwrap(cell) for cell in cells]) for cells in reader)
+    rows = ((number, [*map(unwrap, cells)]) for number, cells in read_rows(text, delimiter))
     return [(number, cells) for number, cells in rows if any(cells) and cells[0][:2] != "# "]
 
 
 def _fit(rows: list[tuple[int, list[str]]]) -> tuple[int, int]:
+    """Rate a delimiter by how many rows it splits into columns that have a URL."""
     with_url = [cells for _, cells in rows if any(map(_is_url, cells))]
     in_columns = len(with_url) if _has_columns(with_url) else 0
     return in_columns, len(with_url)

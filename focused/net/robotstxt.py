@@ -6,7 +6,8 @@ group for any part of the crawler's name, and reads `Allow: /a/index.html` as al
 
 import math
 import re
-from contextlib import suppress
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import quote
 
@@ -17,7 +18,10 @@ MAX_BYTES = 512 * 1024
 
 _PRINTABLE = bytes(range(0x21, 0x7F)).translate(None, b'"<>')
 _PRODUCT_TOKEN = re.compile(r"\*|[a-z_-]+")
+_PRODUCT = re.compile(r"[\w-]+(?=/)|(?<=compatible; )[\w-]+|[\w-]+(?:bot|crawler|spider)\b", re.I)
+_BROWSERS = ("mozilla", "applewebkit", "gecko", "chrome", "safari", "firefox", "edg", "version")
 _MISSPELT = dict.fromkeys(("dissallow", "disalow", "dissalow", "diasllow"), "disallow")
+_MISSPELT |= dict.fromkeys(("useragent", "user agent"), "user-agent")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,14 +60,17 @@ class _Rule:
 class Robots:
     """The rules that one robots.txt has for one crawler."""
 
-    rules: list[_Rule] = field(default_factory=list)
+    rules: list[list[_Rule]] = field(default_factory=list)
+    """For each of the crawler's names. A URL must be allowed under all of them."""
     crawl_delay: float = 0.0
     sitemaps: list[str] = field(default_factory=list)
 
     def allows(self, url: str) -> bool:
         path = _literal(normalise_escapes(path_of(url)))
-        verdicts = (rule.allows for rule in self.rules if rule.matches(path))
-        return path == "/robots.txt" or next(verdicts, True)
+        return path == "/robots.txt" or all(
+            next((rule.allows for rule in rules if rule.matches(path)), True)
+            for rules in self.rules
+        )
 
 
 def product_token(user_agent: str) -> str:
@@ -72,42 +79,69 @@ def product_token(user_agent: str) -> str:
     return token[0] if token else ""
 
 
-def parse_robots(body: bytes, token: str) -> Robots:
-    if len(body) > MAX_BYTES:  # half a line could allow more than the whole of it
-        body = re.sub(rb"[\r\n][^\r\n]*\Z", b"", body[:MAX_BYTES])
-    if body.startswith((b"\xff\xfe", b"\xfe\xff")):
-        body = body.decode("utf-16", "replace").encode()
-    groups: dict[str, Robots] = {}
-    current: list[Robots] = []
+def product_tokens(user_agent: str) -> list[str]:
+    """Return each crawler's name in a User-Agent, as in `Mozilla/5.0 (compatible; mybot/1.0)`."""
+    products = _PRODUCT.findall(re.sub(r"\S*(?:://|@)[^\s)]*", "", user_agent))
+    tokens = map(product_token, [user_agent, *products])
+    return [token for token in dict.fromkeys(tokens) if token and token not in _BROWSERS]
+
+
+def parse_robots(body: bytes, *tokens: str) -> Robots:
+    """Return what a robots.txt says to a crawler that goes by these product tokens."""
+    rules: dict[str, list[_Rule]] = {}
+    delays: dict[str, float] = {}
     sitemaps = []
-    is_naming_agents = False
-    for line in body.removeprefix(b"\xef\xbb\xbf").splitlines():
-        key, _, value = (part.strip() for part in line.partition(b"#")[0].partition(b":"))
-        name = key.decode(errors="replace").lower()
-        name = _MISSPELT.get(name, name)
-        if name in ("user-agent", "useragent", "user agent"):
-            current = current if is_naming_agents else []
-            is_naming_agents = True
-            if (agent := product_token(value.decode(errors="replace"))) in ("*", token):
-                group = groups.setdefault(agent, Robots())
-                current += [] if any(group is other for other in current) else [group]
+    # By the RFC only a rule ends a list of agents (2.2.4), so the rules after a Crawl-delay also
+    # hold for the agents before it. A Crawl-delay is meant for the agents right above it alone.
+    rules_for: set[str] = set()
+    delay_for: set[str] = set()
+    has_rules = has_delay = False
+    for name, value in _records(body):
+        if name == "user-agent":
+            rules_for = set() if has_rules else rules_for
+            delay_for = set() if has_rules or has_delay else delay_for
+            has_rules = has_delay = False
+            if (agent := product_token(value.decode(errors="replace"))) in ("*", *tokens):
+                rules.setdefault(agent, [])
+                rules_for.add(agent)
+                delay_for.add(agent)
         elif name in ("allow", "disallow"):
-            is_naming_agents = False
-            for group in current if value else ():
-                group.rules.append(_Rule.of(value, allows=name == "allow"))
-        elif name == "crawl-delay":  # not in the RFC, so it must not end a group's names (2.2.4)
-            with suppress(ValueError):
-                seconds = float(value.replace(b",", b".").removesuffix(b"s"))
-                for group in current if not math.isnan(seconds) else ():
-                    group.crawl_delay = max(group.crawl_delay, seconds)
+            has_rules = True
+            for agent in rules_for if value else ():
+                rules[agent].append(_Rule.of(value, allows=name == "allow"))
+        elif name in ("crawl-delay", "request-rate", "visit-time"):
+            has_delay = True
+            for agent in delay_for if name == "crawl-delay" else ():
+                delays[agent] = max(delays.get(agent, 0.0), _seconds(value))
         elif name == "sitemap":
             sitemaps.append(value.decode(errors="replace"))
 
-    robots = groups.get(token) or groups.get("*") or Robots()
-    # The longest match decides, and of two that are as long, the one that allows (2.2.2).
-    robots.rules.sort(key=lambda rule: (rule.length, rule.allows), reverse=True)
-    robots.sitemaps = sitemaps
-    return robots
+    agents = rules.keys() - {"*"} or rules.keys()
+    for agent in agents:
+        # The longest match decides, and of two that are as long, the one that allows (2.2.2).
+        rules[agent].sort(key=lambda rule: (rule.length, rule.allows), reverse=True)
+    delay = max((delays.get(agent, 0.0) for agent in agents), default=0.0)
+    return Robots([rules[agent] for agent in agents], delay, sitemaps)
+
+
+def _records(body: bytes) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and the value of each line. A value stays bytes, as a URL's path is."""
+    if len(body) > MAX_BYTES:  # half a line could allow more than the whole of it
+        body = re.sub(rb"[\r\n][^\r\n]*\Z", b"", body[:MAX_BYTES])
+    if body.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        body = body.decode("utf-16", "replace").encode()
+    for line in body.removeprefix(BOM_UTF8).splitlines():
+        key, _, value = line.partition(b"#")[0].partition(b":")
+        name = key.strip().decode(errors="replace").lower()
+        yield _MISSPELT.get(name, name), value.strip()
+
+
+def _seconds(value: bytes) -> float:
+    try:
+        seconds = float(value.replace(b",", b".").removesuffix(b"s"))
+    except ValueError:
+        return 0.0
+    return 0.0 if math.isnan(seconds) else seconds
 
 
 def _literal(text: str) -> str:

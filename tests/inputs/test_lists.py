@@ -2,6 +2,8 @@ import pytest
 
 from focused.errors import WrongCall
 from focused.inputs import read_seeds, read_synonyms, split_sources
+from focused.inputs.contact import has_contact, user_agent_with
+from focused.inputs.credentials import read_sign_ins
 
 A, B = "https://a.test/café", "https://b.test/wiki/Washington,_D.C."
 SEEDS = ["https://a.test/caf%C3%A9", B]
@@ -42,7 +44,7 @@ def test_wrong_seeds(value, message):
     assert "secret" not in str(error.value)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize(
     ("name", "text"),
     [
@@ -51,12 +53,78 @@ def test_wrong_seeds(value, message):
         ("s.csv", f'Name,Found at,URL\nx,http://no.test/,{A}\n"y, z",http://no.test/,"{B}"\n'),
         ("s.csv", f"Seeds\n\nname;link\nx;{A}\ny;{B}\n"),
         ("s.csv", f"url\n{A}\n{B}\n"),
+        ("s.txt", f"See {A}, and ({B}).\n"),
+        ("s.txt", f"Start at <{A}>; then try {B}\n"),
+        ("s.txt", f"Siehe „{A}“! Oder **{B}**?\n"),
+        ("s.txt", f"The best is {A}. Or else [{B}]({B}).\n"),
+        ("s.csv", f'Site,Page URL\na.test,{A}\nb.test,"{B}"\n'),
+        ("s.csv", f"Website;Seite\nhttps://a.test/;{A}\nhttps://b.test;{B}\n"),
+        ("s.csv", f"image_url;page\nhttp://no.test/1;{A}\nhttp://no.test/2;{B}\n"),
         ("s.tsv", f"1\t{A}\n2\t{B}\n"),
     ],
 )
 def test_seed_files(tmp_path, name, text, encoding):
     (tmp_path / name).write_bytes(text.encode(encoding))
     assert read_seeds(str(tmp_path / name)) == SEEDS
+
+
+def test_brackets_that_belong_to_a_url_stay(tmp_path):
+    (tmp_path / "s.txt").write_text("Read this (https://a.test/Crane_(bird)), or www.b.test.")
+    assert read_seeds(str(tmp_path / "s.txt")) == [
+        "https://a.test/Crane_(bird)",
+        "https://www.b.test/",
+    ]
+
+
+@pytest.mark.parametrize("data", [b"PK\x03\x04sheet", B.encode("utf-16-be")])
+def test_a_file_that_is_not_text_is_refused(tmp_path, data):
+    (tmp_path / "s.csv").write_bytes(data)
+    with pytest.raises(WrongCall, match="save it as plain text or CSV, in UTF-8"):
+        read_seeds(str(tmp_path / "s.csv"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tid\t"7"',
+        '.a.test\tTRUE\t/\tFALSE\t0\tid\t"""7"""',
+        '"#HttpOnly_.a.test\tTRUE\t/\tFALSE\t0\tid\t""7"""',
+        '".a.test"\t"TRUE"\t"/"\t"FALSE"\t"0"\t"id"\t"""7"""\t""',
+    ],
+)
+def test_cookies_as_a_spreadsheet_saves_them(tmp_path, line):
+    (tmp_path / "c.txt").write_text(f'"# Netscape HTTP Cookie File"\r\n{line}\r\n')
+    (tmp_path / "c.toml").write_text('["www.a.test"]\ncookies = "c.txt"')
+    [sign_in] = read_sign_ins(str(tmp_path / "c.toml"))
+    assert sign_in.cookies_for("http://www.a.test/") == ['id="7"']
+
+
+@pytest.mark.parametrize(
+    ("agent", "contact", "sent"),
+    [
+        ("bot/1 (polite)", " ann@herons.test ", "bot/1 (ann@herons.test; polite)"),
+        ("bot/1", "<mailto:ann@herons.test>", "bot/1 (ann@herons.test)"),
+        ("bot/1", "herons.test/Ann_(é)", "bot/1 (https://herons.test/Ann_%28%C3%A9%29)"),
+        ("bot/1", "ann@vögel.test", "bot/1 (ann@xn--vgel-5qa.test)"),
+        ("bot/1 (ann@herons.test)", "ann@herons.test", "bot/1 (ann@herons.test)"),
+        *[
+            ("bot/1", placeholder, "bot/1")
+            for placeholder in ("", "you@example.org", "YOUR_EMAIL", "https://www.example.com/me")
+        ],
+    ],
+)
+def test_contact(agent, contact, sent):
+    assert user_agent_with(agent, contact) == sent
+    assert has_contact(sent) == (sent != "bot/1")
+    assert not has_contact("bot/1 (you@example.org)")
+
+
+@pytest.mark.parametrize(
+    "contact", ["Ann", "ann@herons.test\r\nX: 1", "https://ann:pw@a.test/", "a" * 300 + "@b.test"]
+)
+def test_wrong_contact(contact):
+    with pytest.raises(WrongCall, match="contact must be an e-mail address or a URL"):
+        user_agent_with("bot/1", contact)
 
 
 def test_a_bad_seed_is_named_by_its_line(tmp_path):

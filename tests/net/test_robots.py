@@ -2,7 +2,7 @@
 
 import pytest
 
-from focused.net.robotstxt import MAX_BYTES, parse_robots, product_token
+from focused.net.robotstxt import MAX_BYTES, parse_robots, product_token, product_tokens
 
 
 def allows(text, path):
@@ -62,6 +62,39 @@ def test_a_file_as_editors_save_it(encoding, line_end):
 def test_crawl_delay(value, seconds):
     text = f"User-agent: other\nCrawl-delay: 9\nUser-agent: *\nCrawl-delay: {value}\nDisallow: /a"
     assert parse_robots(text.encode(), "focusedbot").crawl_delay == seconds
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("User-agent: *\nCrawl-delay: 1\n\nUser-agent: other\nCrawl-delay: 600", 1),
+        ("User-agent: focusedbot\nCrawl-delay: 1\nUser-agent: *\nCrawl-delay: 600", 1),
+        ("User-agent: *\nRequest-rate: 1/5\nUser-agent: other\nCrawl-delay: 600", 0),
+        ("User-agent: *\nUser-agent: other\nDisallow: /a\nCrawl-delay: 7", 7),
+    ],
+)
+def test_a_crawl_delay_is_for_the_agents_right_above_it(text, seconds):
+    assert parse_robots(text.encode(), "focusedbot").crawl_delay == seconds
+
+
+def test_a_crawl_delay_does_not_end_a_group_of_rules():
+    assert not allows("User-agent: *\nCrawl-delay: 1\nUser-agent: other\nDisallow: /a", "/a")
+
+
+@pytest.mark.parametrize(
+    "agent",
+    [
+        "MyBot/1.0",
+        "mybot (ann@a.test; a web crawler)",
+        "Mozilla/5.0 (compatible; mybot/1.0; +https://a.test/about/us)",
+        "Mozilla/5.0 AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120 Safari/537.36 MyBot",
+    ],
+)
+def test_a_crawler_with_two_names_obeys_both(agent):
+    assert product_tokens(agent) == ["mybot"]
+    text = b"User-agent: focusedbot\nAllow: /\nDisallow: /a\nUser-agent: mybot\nDisallow: /b"
+    robots = parse_robots(text, "focusedbot", "mybot")
+    assert [robots.allows(f"http://a.test/{path}") for path in "abc"] == [False, False, True]
 
 
 def test_a_line_that_the_size_limit_cuts_is_not_read():

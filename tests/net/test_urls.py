@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from focused.net.addresses import is_private_literal, is_public
 from focused.net.urls import host_of, key_of, normalise, resolve, resolver
+from focused.net.wikis import is_wiki_tool
 
 BASE = "http://example.org/birds/heron?x=1"
 
@@ -96,3 +97,27 @@ def test_public_addresses_and_names():
     assert all(map(is_public, ["93.184.216.34", "2606:2800::1", "::ffff:93.184.216.34"]))
     hosts = ["example.org", "app.localhost", "::1"]
     assert [is_private_literal(host) for host in hosts] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("path", "is_tool"),
+    [
+        ("/wiki/Grey_heron", False),
+        ("/wiki/Star_Wars:_Andor", False),
+        ("/wiki/3:10_to_Yuma", False),
+        ("/wiki/Category:Herons", False),
+        ("/wiki/Cat%C3%A9gorie:Ardeidae", False),
+        ("/index.php?title=Grey_heron", False),
+        ("/wiki/Talk:Grey_heron", True),
+        ("/wiki/Category_talk:Herons", True),
+        ("/wiki/Discussion_cat%C3%A9gorie:Ardeidae", True),
+        ("/wiki/Kategorie_Diskussion:Reiher", True),
+        ("/wiki/Datei:Reiher.jpg", True),
+        ("/wiki/Special:WhatLinksHere/Grey_heron", True),
+        ("/index.php?title=User:Ann", True),
+        ("/w/index.php?title=Grey_heron&action=history", True),
+        ("/wiki/Grey_heron?oldid=7", True),
+    ],
+)
+def test_a_wikis_tools_are_told_from_its_articles(path, is_tool):
+    assert is_wiki_tool(f"https://wiki.test{path}") == is_tool
