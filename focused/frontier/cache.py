@@ -55,7 +55,7 @@ class EntryCache:
         """Return the one object for an entry that was just taken from the store."""
         self._borrowed.discard(taken.key)
         entry = taken if self._store.is_shared else self.peek(taken.key) or taken
-        for name in ("url", "host", "offset", "retries", "redirects", "revisit", "request"):
+        for name in ("url", "host", "offset", "retries", "redirects", "revisit", "request", "kind"):
             setattr(entry, name, getattr(taken, name))
         entry.state, entry.reason = State.TAKEN, ""
         self.put(entry)

@@ -8,7 +8,7 @@ from heapq import heapify, heappop, heappush
 from focused.frontier.budget import Budget
 from focused.frontier.queue import LONGEST_WAIT, HostLimitsOf, Throttle
 from focused.store import Change, Entry, Store
-from focused.store.entry import REVISIT_OFFSET
+from focused.store.links import REVISITS_FROM
 
 _HELD_SECONDS = 0.25
 _RESTART_SECONDS = 0.5
@@ -59,7 +59,7 @@ class LocalQueue:
         if host is None or host.first is None:
             return None
         rank, _, key = host.first
-        if rank < REVISIT_OFFSET and self._is_spent():
+        if rank < REVISITS_FROM and self._is_spent():
             return None
         if self._throttle.applies() and not self._throttle.permits(rank, self._rival(host, now)):
             self._is_held = True
@@ -118,7 +118,7 @@ class LocalQueue:
             return False
         most = self._budget.limits.max_pages_per_host or math.inf
         has_room = not is_spent and host.pages + host.active < most
-        return has_room or host.first[0] >= REVISIT_OFFSET
+        return has_room or host.first[0] >= REVISITS_FROM
 
     def _refresh(self, host: _Host, is_owed_rest: bool = False) -> None:
         host.first = self._store.links.first_of(host.name)

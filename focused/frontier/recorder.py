@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from focused.extract.deduplication import Fingerprint, is_unchanged
+from focused.net.urls import host_of
 from focused.scorers import ScoredPage
 from focused.store import Change, Entry, Record, Reply, Store
 from focused.store.index import Words
@@ -46,6 +47,10 @@ class Recorder:
             content_type=document.content_type,
             language=page.language,
             run=self._run,
+            news_run=self._run,
+            confidence=page.score,
+            published=entry.published,
+            site=host_of(document.url),
             canonical=document.canonical,
         )
         earlier = self._store.pages.get(entry.key) if entry.revisit else None
@@ -92,6 +97,7 @@ class Recorder:
             record.etag = record.last_modified = ""
             if earlier.status != "gone":
                 record.changed_at, record.changes = now, earlier.changes + 1
+                record.news_run = self._run
         return Change(record=record, is_same_content=True)
 
     def _original_of(self, entry: Entry, fingerprint: Fingerprint) -> Record | None:

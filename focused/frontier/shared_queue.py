@@ -50,7 +50,7 @@ class SharedQueue:
         if entry := offer.entry:
             self._held.add(entry.key)
             if self._throttle.applies():
-                self._throttle.permits(entry.priority + entry.offset, offer.rival)
+                self._throttle.permits(entry.rank, offer.rival)
         elif budget.ceiling() > ceiling:
             self._wait = 0.0  # another worker's relevant page has renewed the patience
         elif offer.wait is not None:

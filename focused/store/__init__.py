@@ -4,11 +4,11 @@ import re
 from pathlib import Path
 
 from focused.errors import WrongCall
-from focused.store.entry import Entry, State
+from focused.store.entry import Entry, LinkKind, State
 from focused.store.record import Record, Reply
 from focused.store.store import Change, Store, Turn
 
-__all__ = ["Change", "Entry", "Record", "Reply", "State", "Store", "Turn", "open_store"]
+__all__ = ["Change", "Entry", "LinkKind", "Record", "Reply", "State", "Store", "Turn", "open_store"]
 
 LEASE_SECONDS = 10.0
 

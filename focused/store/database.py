@@ -1,13 +1,13 @@
 """The little that the tables ask of a database."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
 from focused.errors import FocusedError, WrongCall
 
-FORMAT = 1
-"""The version of the tables. A release that changes them raises it, and adds a migration."""
+FORMAT = 2
+"""The version of the tables. A release that changes them raises it, and adds format_N.sql."""
 
 Row = tuple[Any, ...]
 
@@ -33,6 +33,11 @@ class Database(Protocol):
         """Make all that was run so far outlast the process."""
 
     def close(self) -> None: ...
+
+
+def placeholders(values: Sized) -> str:
+    """Return a `?` for each value, with commas between."""
+    return ", ".join("?" * len(values))
 
 
 def check_format(found: int, job: str) -> None:

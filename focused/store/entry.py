@@ -4,13 +4,20 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-# What the crawler adds to a priority, so that some entries go before any ordinary link.
-REDIRECT_OFFSET = 10**7
-SEED_OFFSET = 10**12
-REVISIT_OFFSET = 10**15
-
+# These three are no longer used by the store, and go once their last caller has.
+REDIRECT_OFFSET = SEED_OFFSET = 0
 SITEMAP = "(sitemap)"
-"""The anchor of an entry that is a sitemap, which tells it from a seed."""
+
+_LARGEST_OFFSET = 10**14  # so that no rank reaches the next precedence in `links.sort_key`
+
+
+class LinkKind(IntEnum):
+    """What an entry's URL is to the crawl. The numbers are part of the store's format."""
+
+    LINK = 0
+    SEED = 1
+    SITEMAP = 2
+    FEED = 3
 
 
 class State(IntEnum):
@@ -23,10 +30,14 @@ class State(IntEnum):
     SKIPPED = 3
     PUT_OFF = 4  # failed for a cause that may pass, so the next run tries again
     ALIAS = 5  # the target of another entry's redirect
+    BACKLOG = 6  # known before this watch run, so it waits for an ordinary run
 
 
 @dataclass(slots=True, eq=False)
 class Entry:
+    """Revisits are fetched first, then seeds, then redirects' targets, sitemaps and feeds, then
+    ordinary links. Within each of these groups, the highest `rank` goes first."""
+
     key: int
     """The hash of the normalised URL that the entry was found under."""
     url: str
@@ -37,9 +48,9 @@ class Entry:
     anchor: str = ""
     state: State = State.NEW
     priority: int = 0
-    """What the strategy gave. Entries are fetched in order of `priority + offset`."""
+    """What the strategy gave."""
     offset: int = 0
-    """What others added: a user's code, or the crawler for seeds, redirects and revisits."""
+    """What a user's code added. It stays when the strategy changes its mind."""
     evidence: Any = None
     """The strategy's notes, stored with the entry: numbers, strings, bytes, lists and dicts."""
     retries: int = 0
@@ -48,8 +59,20 @@ class Entry:
     """True if the page is stored already, and is to be checked for changes."""
     request: bytes | None = None
     """What a Scrapy request held beyond its URL, if anything."""
+    kind: LinkKind = LinkKind.LINK
+    published: str = ""
+    """The date that a feed or sitemap gave, in ISO 8601. It serves if the page gives none."""
     reason: str = ""
     """Why the entry was skipped or put off."""
+
+    @property
+    def rank(self) -> int:
+        """`priority + offset`. Setting it changes `offset`."""
+        return self.priority + self.offset
+
+    @rank.setter
+    def rank(self, rank: int) -> None:
+        self.offset = max(-_LARGEST_OFFSET, min(rank - self.priority, _LARGEST_OFFSET))
 
     @property
     def is_open(self) -> bool:

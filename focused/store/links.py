@@ -5,21 +5,29 @@ from itertools import chain
 
 import msgpack
 
-from focused.store.database import Database, Row
-from focused.store.entry import REVISIT_OFFSET, SITEMAP, Entry, State
+from focused.store.database import Database, Row, placeholders
+from focused.store.entry import SITEMAP, Entry, LinkKind, State
 
 COLUMNS = (
-    "key, url, host, depth, parent, anchor, state, priority, bonus, evidence, "
-    "retries, redirects, revisit, request"
+    'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
+    "retries, redirects, revisit, request, kind, published"
 )
+NEW_COLUMNS = (
+    'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
+    "request, reason, kind, published, run"
+)
+REVISITS_FROM = 35 * 10**14
+"""The `sort_key` of a revisit is above this, and that of any other entry below."""
+
 _ROWS_AT_ONCE = 32  # each number of rows is another statement for SQLite to compile and keep
 _STATES = {state.value: state for state in State}
+_KINDS = {kind.value: kind for kind in LinkKind}
 _packer = msgpack.Packer()
 
 
 def to_entry(row: Row) -> Entry:
     entry = Entry(*row)
-    entry.revisit = bool(entry.revisit)
+    entry.revisit, entry.kind = bool(entry.revisit), _KINDS[entry.kind]
     # To a strategy, a page that waits to be checked again is still a fetched page.
     entry.state = State.FETCHED if entry.revisit else _STATES[entry.state]
     if entry.evidence is not None:
@@ -31,12 +39,16 @@ def packed_evidence(entry: Entry) -> bytes | None:
     return None if entry.evidence is None else _packer.pack(entry.evidence)
 
 
-def new_row(entry: Entry) -> Row:
-    """Return what is stored of an entry that was just found."""
+def new_row(entry: Entry, run: int) -> Row:
+    """Return the `NEW_COLUMNS` of an entry that was just found."""
+    if entry.anchor == SITEMAP and not entry.depth:
+        entry.kind = LinkKind.SITEMAP
+    elif not (entry.depth or entry.kind or entry.parent):
+        entry.kind = LinkKind.SEED
     return (
         *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
         *(int(entry.state), entry.priority, entry.offset, packed_evidence(entry)),
-        *(entry.request, entry.reason or None),
+        *(entry.request, entry.reason or None, int(entry.kind), entry.published, run),
     )
 
 
@@ -66,10 +78,10 @@ class Links:
         return [key for _, key in rows]
 
     def first_of(self, host: str) -> tuple[int, int, int] | None:
-        """Return the rank, id and key of the host's best waiting entry."""
+        """Return the sort key, id and key of the host's best waiting entry."""
         rows = self._database.run(
-            "SELECT priority + bonus, id, key FROM links WHERE state = 0 AND host = ? "
-            "ORDER BY priority + bonus DESC, id LIMIT 1",
+            "SELECT sort_key, id, key FROM links WHERE state = 0 AND host = ? "
+            "ORDER BY sort_key DESC, id LIMIT 1",
             [host],
         )
         return rows[0] if rows else None
@@ -82,15 +94,14 @@ class Links:
         self._database.run("UPDATE links SET state = 1 WHERE key = ?", [key])
         return to_entry(self.get([key])[0])
 
-    def add(self, entries: Sequence[Entry]) -> int:
+    def add(self, entries: Sequence[Entry], run: int) -> int:
         """Store the entries whose keys are unknown, and return how many of them wait."""
         waiting = 0
         for start in range(0, len(entries), _ROWS_AT_ONCE):
-            rows = [*map(new_row, entries[start : start + _ROWS_AT_ONCE])]
-            marks = ", ".join(["(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"] * len(rows))
+            rows = [new_row(entry, run) for entry in entries[start : start + _ROWS_AT_ONCE]]
+            marks = ", ".join([f"({placeholders(rows[0])})"] * len(rows))
             waiting += self._database.run(
-                "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
-                f"evidence, request, reason) VALUES {marks} "
+                f"INSERT INTO links ({NEW_COLUMNS}) VALUES {marks} "
                 "ON CONFLICT (key) DO NOTHING RETURNING state",
                 [*chain.from_iterable(rows)],
             ).count((State.WAITING,))
@@ -115,12 +126,13 @@ class Links:
     def settle(self, entry: Entry) -> None:
         """Store what became of a taken entry."""
         self._database.run(
-            "UPDATE links SET url = ?, host = ?, state = ?, priority = ?, bonus = ?, evidence = ?, "
-            "retries = ?, redirects = ?, revisit = ?, request = ?, reason = ? WHERE key = ?",
+            'UPDATE links SET url = ?, host = ?, state = ?, priority = ?, "offset" = ?, '
+            "evidence = ?, retries = ?, redirects = ?, revisit = ?, request = ?, reason = ?, "
+            "kind = ? WHERE key = ?",
             (
                 *(entry.url, entry.host, int(entry.state), entry.priority, entry.offset),
                 *(packed_evidence(entry), entry.retries, entry.redirects, int(entry.revisit)),
-                *(entry.request, entry.reason or None, entry.key),
+                *(entry.request, entry.reason or None, int(entry.kind), entry.key),
             ),
         )
 
@@ -131,8 +143,9 @@ class Links:
         """
         run = self._database.run
         if key == owner.key or run(
-            "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, bonus, "
-            "alias_of) VALUES (?, ?, ?, ?, '', '', 5, 0, 0, ?) "
+            "INSERT INTO links (key, url, host, depth, parent, anchor, state, priority, "
+            '"offset", alias_of) '
+            "VALUES (?, ?, ?, ?, '', '', 5, 0, 0, ?) "
             "ON CONFLICT (key) DO NOTHING RETURNING 1",
             (key, url, host, owner.depth, owner.key),
         ):
@@ -165,15 +178,14 @@ class Links:
         """Put older pages ahead of all else: relevant ones first, then those that change most."""
         self._database.run(
             "UPDATE links SET state = 0, revisit = 1, retries = 0, redirects = 0, reason = NULL, "
-            "priority = 0, bonus = ? + 1000 * "
+            '"offset" = 0, priority = 1000 * '
             "(1000 * pages.relevant + 999 * (pages.changes + 1) / (pages.checks + 2)) "
             "FROM pages WHERE pages.key = links.key AND links.state = 2 AND pages.fetched_at <= ?",
-            (REVISIT_OFFSET, fetched_before),
+            [fetched_before],
         )
         self._database.run(
             "UPDATE links SET state = 0, reason = NULL, retries = 0, redirects = 0 "
-            "WHERE state IN (2, 3) AND depth = 0 AND anchor = ?",
-            [SITEMAP],
+            "WHERE state IN (2, 3) AND kind IN (2, 3)"
         )
 
     def count_unfinished(self) -> int:
@@ -208,6 +220,5 @@ class Links:
 
     def failed_seeds(self) -> list[tuple[str, str]]:
         return self._database.run(
-            "SELECT url, reason FROM links WHERE reason IS NOT NULL AND depth = 0 AND anchor = '' "
-            "ORDER BY id"
+            "SELECT url, reason FROM links WHERE reason IS NOT NULL AND kind = 1 ORDER BY id"
         )

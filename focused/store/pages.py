@@ -3,26 +3,36 @@
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from dataclasses import fields
+from typing import Any, NamedTuple
 
 import msgpack
 
-from focused.store.database import Database, Row
+from focused.store.database import Database, Row, placeholders
 from focused.store.index import Index, Words
-from focused.store.record import Record, Reply
+from focused.store.record import LONG_COLUMNS, PAGES, SHORT_COLUMNS, Record, Reply
 
-_SHORT = (
-    *("key", "url", "score", "relevant", "title", "snippet", "matched", "depth", "parent"),
-    *("anchor", "status", "fetched_at", "changed_at", "content_type", "language", "number", "run"),
-    *("hidden", "copy_of", "canonical", "etag", "last_modified", "checks", "changes"),
-    "title_is_given",
+EARLIER_TEXTS = 5
+"""How many of a page's earlier texts are kept."""
+
+_LISTS = frozenset(each.name for each in fields(Record) if each.default_factory is list)
+_FLAGS = frozenset(each.name for each in fields(Record) if each.type is bool)
+_CHECKED = (
+    *("url", "site", "status", "fetched_at", "changed_at", "run", "news_run"),
+    *("etag", "last_modified", "checks", "changes"),
 )
-_LONG = ("h1", "h2", "text", "links", "amended", "reply")
-_LISTS = ("matched", "h1", "h2", "links")
-_FLAGS = ("relevant", "title_is_given")
-_SELECT = f"SELECT id, {', '.join(_SHORT + _LONG)} FROM pages JOIN contents ON page = id"
+_READ = (*SHORT_COLUMNS, "mark", *LONG_COLUMNS)
+
+_SELECT = f"SELECT id, {', '.join(_READ)} FROM {PAGES} JOIN contents ON page = id"
 _BATCH = 100
 _PAGES_PER_BAND = 8
+
+
+class EarlierText(NamedTuple):
+    changed_at: str
+    """When this text was first fetched."""
+    title: str
+    text: str
 
 
 class Pages:
@@ -46,13 +56,13 @@ class Pages:
 
     def exported_ids(self, before_run: int | None = None) -> list[int]:
         """Return the ids of the pages that are not hidden, in the order of their fetches."""
-        rows = self._database.run("SELECT id, run FROM pages WHERE hidden = '' ORDER BY number")
+        rows = self._database.run(f"SELECT id, run FROM {PAGES} WHERE hidden = '' ORDER BY number")
         return [page_id for page_id, run in rows if before_run is None or run < before_run]
 
     def best(self, count: int) -> list[tuple[float, str, str]]:
         """Return the score, title and URL of the best pages."""
         return self._database.run(
-            "SELECT score, title, url FROM pages WHERE hidden = '' AND status != 'gone' "
+            f"SELECT score, title, url FROM {PAGES} WHERE hidden = '' AND status != 'gone' "
             "AND score > 0 ORDER BY score DESC, number LIMIT ?",
             [count],
         )
@@ -60,7 +70,7 @@ class Pages:
     def tally(self) -> list[tuple[str, str, int, int, int]]:
         """Count pages by `hidden`, `status`, `relevant` and `run`."""
         columns = "hidden, status, relevant, run"
-        return self._database.run(f"SELECT {columns}, count(*) FROM pages GROUP BY {columns}")
+        return self._database.run(f"SELECT {columns}, count(*) FROM {PAGES} GROUP BY {columns}")
 
     def likely_originals(self, bands: Sequence[int], count: int) -> list[Record]:
         """Return the pages that share the most of these bands."""
@@ -80,15 +90,14 @@ class Pages:
         """Store a page in place of any earlier version."""
         run = self._database.run
         if record.checks:
-            for (old_id,) in run("DELETE FROM pages WHERE key = ? RETURNING id", [record.key]):
-                run("DELETE FROM contents WHERE page = ?", [old_id])
+            self._retire(record.key)
         [(page_id,)] = run(
-            f"INSERT INTO pages ({', '.join(_SHORT)}) VALUES ({_marks(_SHORT)}) RETURNING id",
-            _values(record, _SHORT),
+            f"INSERT INTO pages ({', '.join(SHORT_COLUMNS)}) VALUES ({placeholders(SHORT_COLUMNS)}) RETURNING id",
+            _values(record, SHORT_COLUMNS),
         )
         run(
-            f"INSERT INTO contents (page, {', '.join(_LONG)}) VALUES (?, {_marks(_LONG)})",
-            [page_id, *_values(record, _LONG)],
+            f"INSERT INTO contents (page, {', '.join(LONG_COLUMNS)}) VALUES (?, {placeholders(LONG_COLUMNS)})",
+            [page_id, *_values(record, LONG_COLUMNS)],
         )
         if distinct := set(bands):
             run(
@@ -98,14 +107,53 @@ class Pages:
         if words:
             self._index.add(page_id, words)
 
+    def _retire(self, key: int) -> None:
+        """Remove a page that is being replaced, and keep its text among the earlier ones."""
+        run = self._database.run
+        run(
+            "INSERT INTO earlier_texts SELECT key, id, changed_at, title, text "
+            "FROM pages JOIN contents ON page = id WHERE key = ? AND text != ''",
+            [key],
+        )
+        run(
+            "DELETE FROM earlier_texts WHERE key = ? AND page NOT IN "
+            "(SELECT page FROM earlier_texts WHERE key = ? ORDER BY page DESC LIMIT ?)",
+            [key, key, EARLIER_TEXTS],
+        )
+        run("DELETE FROM analyses WHERE key = ?", [key])
+        for (old_id,) in run("DELETE FROM pages WHERE key = ? RETURNING id", [key]):
+            run("DELETE FROM contents WHERE page = ?", [old_id])
+
     def touch(self, record: Record) -> None:
         """Store what a revisit learned of a page whose content is as it was."""
-        assignments = ", ".join(f"{name} = ?" for name in _SHORT[1:])
+        assignments = ", ".join(f"{name} = ?" for name in _CHECKED)
         self._database.run(
             f"UPDATE pages SET {assignments} WHERE key = ?",
-            [*_values(record, _SHORT[1:]), record.key],
+            [*_values(record, _CHECKED), record.key],
         )
         self.amend(record.key, None)
+
+    def earlier_texts(self, key: int) -> list[EarlierText]:
+        """Return the texts that a page had before it changed, latest first."""
+        rows = self._database.run(
+            "SELECT changed_at, title, text FROM earlier_texts WHERE key = ? ORDER BY page DESC",
+            [key],
+        )
+        return [EarlierText(*row) for row in rows]
+
+    def analysis(self, key: int, name: str) -> Any:
+        """Return what the analysis of this name found in a page's present text, or None."""
+        query = "SELECT value FROM analyses WHERE key = ? AND name = ?"
+        rows = self._database.run(query, [key, name])
+        return json.loads(rows[0][0]) if rows else None
+
+    def set_analysis(self, key: int, name: str, value: Any) -> None:
+        """Keep a value that JSON can hold, until the page's text changes."""
+        self._database.run(
+            "INSERT INTO analyses VALUES (?, ?, ?) "
+            "ON CONFLICT (key, name) DO UPDATE SET value = excluded.value",
+            [key, name, json.dumps(value, ensure_ascii=False)],
+        )
 
     def amend(self, key: int, item: dict[str, Any] | None) -> None:
         self._database.run(
@@ -115,10 +163,6 @@ class Pages:
 
     def drop(self, key: int) -> None:
         self._database.run("UPDATE pages SET hidden = 'dropped' WHERE key = ?", [key])
-
-
-def _marks(names: Sequence[str]) -> str:
-    return ", ".join("?" * len(names))
 
 
 def _values(record: Record, names: Sequence[str]) -> list[Any]:
@@ -136,7 +180,7 @@ def _to_column(name: str, value: Any) -> Any:
 
 
 def _to_record(row: Row) -> Record:
-    values = dict(zip(_SHORT + _LONG, row[1:], strict=True))
+    values = dict(zip(_READ, row[1:], strict=True))
     for name in _LISTS:
         values[name] = json.loads(values[name])
     for name in _FLAGS:

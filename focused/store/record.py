@@ -1,15 +1,8 @@
 """A fetched page, as it is stored."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any
-
-FIELDS = (
-    *("url", "score", "relevant", "title", "snippet", "matched", "depth", "parent", "anchor"),
-    *("status", "fetched_at", "changed_at", "content_type", "language"),
-    *("h1", "h2", "text", "links"),
-)
-"""The exported fields, short ones first."""
 
 
 def timestamp(seconds: float | None = None) -> str:
@@ -29,6 +22,8 @@ class Reply:
 
 @dataclass(slots=True)
 class Record:
+    """Each attribute but `mark` is a column. Those from `url` to `KW_ONLY` are exported."""
+
     key: int
     """The key of the page's entry."""
     url: str
@@ -49,16 +44,31 @@ class Record:
     h2: list[str] = field(default_factory=list)
     text: str = ""
     links: list[str] = field(default_factory=list)
+    kind: str = "content"
+    confidence: float = 0.0
+    headline: str = ""
+    published: str = ""
+    author: str = ""
+    description: str = ""
+    tags: list[str] = field(default_factory=list)
+    site: str = ""
+    canonical: str = ""
+    mark: str = ""
+    """The user's verdict: `yes`, `no` or empty. A page is read with `relevant` set by it."""
 
+    _: KW_ONLY
     number: int = 0
     """The page's place in the order of first fetches, from 1. The store gives it."""
     run: int = 0
     """Which start of the job last fetched the page."""
+    news_run: int = 0
+    """The run that last found the page new, changed or gone."""
+    extractor: int = 0
+    """The version of the extractor that gave `text`. 0 is the first release's."""
     hidden: str = ""
-    """Why the page is not exported, if it is not: `duplicate`, `noindex` or `dropped`."""
+    """Why the page is not exported: `duplicate`, `noindex`, `dropped`, `blocked` or empty."""
     copy_of: str = ""
     """The URL of the page that a duplicate copies."""
-    canonical: str = ""
     etag: str = ""
     last_modified: str = ""
     checks: int = 0
@@ -70,6 +80,37 @@ class Record:
 
     def fields(self) -> dict[str, Any]:
         """Return the page as it is exported."""
-        if self.amended is not None:
-            return self.amended
-        return {name: getattr(self, name) for name in FIELDS}
+        exported = self.amended
+        if exported is None:
+            exported = {name: getattr(self, name) for name in FIELDS}
+        if self.mark:
+            exported = exported | {"mark": self.mark, "relevant": self.mark == "yes"}
+        return exported
+
+
+FIELDS = tuple(each.name for each in fields(Record)[1:] if not each.kw_only)
+"""The exported fields. New ones go last, so that a CSV's columns keep their places."""
+
+LONG_COLUMNS = ("h1", "h2", "text", "links", "amended", "reply")
+"""The columns of `contents`. The others are in `pages`."""
+SHORT_COLUMNS = tuple(
+    each.name for each in fields(Record) if each.name not in (*LONG_COLUMNS, "mark")
+)
+
+_MARK = "(SELECT mark FROM marks WHERE marks.key = pages.key)"
+_IS_BLOCKED = (
+    "EXISTS (SELECT 1 FROM blocked "
+    "WHERE substr('.' || site, length(site) - length(host) + 1) = '.' || host)"
+)
+PAGES = f"""(
+    SELECT id, {", ".join(name for name in SHORT_COLUMNS if name not in ("relevant", "hidden"))},
+        coalesce({_MARK}, '') AS mark,
+        CASE {_MARK} WHEN 'yes' THEN 1 WHEN 'no' THEN 0 ELSE relevant END AS relevant,
+        CASE WHEN hidden = '' AND {_IS_BLOCKED} THEN 'blocked' ELSE hidden END AS hidden
+    FROM pages
+) pages"""
+"""`pages` as the user has steered it: marks overrule `relevant`, and blocked sites are hidden.
+
+Every reader selects from this. The table itself keeps the crawler's own verdicts, so that a
+mark or a block can be taken back.
+"""

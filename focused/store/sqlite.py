@@ -4,16 +4,17 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 from focused.errors import FocusedError, WrongCall
+from focused.store import migrations
 from focused.store.database import FORMAT, Row, StoreError, check_format
 from focused.store.index import SqliteIndex
 from focused.store.store import Store
 
 FILE_NAME = "job.sqlite"
+STEERING_FILE = "steering.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")
 _CACHE_KIB = 64 * 1024
 _LOG_PAGES = 8000  # most commits write the same pages of the indexes, which are then copied once
@@ -43,25 +44,56 @@ class Sqlite:
 
     def _prepare(self, write: bool) -> None:
         run = self._connection.execute
-        if run("SELECT count(*) FROM sqlite_master").fetchone()[0]:
-            if run("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-                raise WrongCall(f"{self._folder} holds a {FILE_NAME} that is no job of focused")
-            check_format(run("PRAGMA user_version").fetchone()[0], str(self._folder))
-            size = run("PRAGMA page_count").fetchone()[0] * run("PRAGMA page_size").fetchone()[0]
-            if write and size < _CHECKED_BYTES and run("PRAGMA quick_check").fetchone()[0] != "ok":
-                raise WrongCall(f"{self._job} is damaged: {FILE_NAME} fails SQLite's own check")
-        elif write:
-            run("PRAGMA journal_mode = WAL")
-            schema = resources.files(__package__).joinpath("sqlite.sql").read_text("utf-8")
-            marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT};"
-            self._connection.executescript(f"BEGIN; {schema} {marks} COMMIT;")
-        else:
-            raise WrongCall(f"{self._job} is empty")
+        found = self._check(write)
         run(f"PRAGMA cache_size = -{_CACHE_KIB}")
         run("PRAGMA synchronous = NORMAL")
         run(f"PRAGMA wal_autocheckpoint = {_LOG_PAGES}")
+        if write and found < FORMAT:
+            self._migrate(found)
+        self._attach_steering(write)
         # A reader keeps one view of the job, however long it reads beside a crawl.
         run("BEGIN")
+        for statement in migrations.stand_ins(run("PRAGMA user_version").fetchone()[0], "main"):
+            run(statement)
+
+    def _check(self, write: bool) -> int:
+        """Refuse a file that is no sound job. Return its format, or 0 if it is empty."""
+        if not self._value("SELECT count(*) FROM sqlite_master"):
+            if not write:
+                raise WrongCall(f"{self._job} is empty")
+            return 0
+        if self._value("PRAGMA application_id") != _APPLICATION_ID:
+            raise WrongCall(f"{self._folder} holds a {FILE_NAME} that is no job of focused")
+        found: int = self._value("PRAGMA user_version")
+        check_format(found, str(self._folder))
+        size = self._value("PRAGMA page_count") * self._value("PRAGMA page_size")
+        if write and size < _CHECKED_BYTES and self._value("PRAGMA quick_check") != "ok":
+            raise WrongCall(f"{self._job} is damaged: {FILE_NAME} fails SQLite's own check")
+        return found
+
+    def _migrate(self, found: int) -> None:
+        """Make the tables, or bring them up to date, in one transaction."""
+        self._connection.execute("PRAGMA journal_mode = WAL")
+        first = "" if found else migrations.script("sqlite.sql")
+        self._connection.executescript(
+            f"BEGIN; {first} {migrations.upgrade(found or 1)} "
+            f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {FORMAT}; COMMIT;"
+        )
+
+    def _attach_steering(self, write: bool) -> None:
+        """Marks and blocks have a file of their own, since a crawl keeps the job's locked."""
+        run = self._connection.execute
+        path = self._folder and self._folder / STEERING_FILE
+        if path and write:
+            connect_steering(path).close()
+        if path and path.is_file():
+            run("ATTACH ? AS steering", [str(path)])
+            if self._value("SELECT count(*) FROM steering.sqlite_master"):
+                return
+        self._connection.executescript(migrations.temporary(migrations.script("steering.sql")))
+
+    def _value(self, sql: str) -> Any:
+        return self._connection.execute(sql).fetchone()[0]
 
     def run(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
         try:
@@ -127,6 +159,14 @@ def _connect(folder: Path | None, write: bool) -> sqlite3.Connection:
     if not write and not path.is_file():
         raise WrongCall(f"{folder} holds no job; a crawl keeps one with -s JOBDIR={folder}")
     return sqlite3.connect(path, isolation_level=None, timeout=30)
+
+
+def connect_steering(path: Path) -> sqlite3.Connection:
+    """Open the file of marks and blocks for writing, and make it if it is missing."""
+    connection = sqlite3.connect(path, isolation_level=None, timeout=30)
+    connection.execute("PRAGMA journal_mode = WAL")
+    connection.executescript(f"BEGIN IMMEDIATE; {migrations.script('steering.sql')} COMMIT;")
+    return connection
 
 
 def _lock(folder: Path) -> sqlite3.Connection:

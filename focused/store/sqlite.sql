@@ -1,4 +1,4 @@
--- Format 1. docs/jobs.md describes the tables.
+-- Format 1, which format_2.sql builds on. docs/jobs.md describes the tables.
 
 CREATE TABLE facts (name TEXT PRIMARY KEY, value BLOB NOT NULL);
 

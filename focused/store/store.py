@@ -13,7 +13,8 @@ from focused.store.entry import Entry, State
 from focused.store.index import Index, Words
 from focused.store.links import Links
 from focused.store.pages import Pages
-from focused.store.record import Record
+from focused.store.record import PAGES, Record
+from focused.store.runs import Runs
 
 _SKIPPED = "skipped/"
 
@@ -67,6 +68,7 @@ class Store:
         self.index = index
         self.links = Links(database)
         self.pages = Pages(database, index)
+        self.runs = Runs(database)
         self.counts = self.read_counts()
         """`pages`, `relevant`, `waiting`, `last_relevant` (a page's number) and `runs`."""
 
@@ -99,16 +101,27 @@ class Store:
     def read_counts(self) -> Counter[str]:
         return Counter(dict(self.database.run("SELECT name, value FROM counts")))
 
-    def begin_run(self, revisit_before: str | None = None) -> int:
+    def begin_run(self, revisit_before: str | None = None, *, watch: bool = False) -> int:
         """Take up what an earlier run left unfinished, and return this run's number."""
         with self.database.atomic():
-            self.links.reopen([State.TAKEN, State.PUT_OFF], seeds_too=not self.counts["pages"])
-            if revisit_before:
-                self.links.queue_revisits(revisit_before)
+            self._open_run(self.counts, [State.TAKEN, State.PUT_OFF], revisit_before, watch)
             self._count(
                 {"runs": 1, "waiting": self.links.count_unfinished() - self.counts["waiting"]}
             )
         return self.counts["runs"]
+
+    def end_run(self, reason: str) -> None:
+        """Note that this run has ended, and why. A killed run never gets here."""
+        self.runs.end(self.counts["runs"], reason)
+        self.database.commit()
+
+    def _open_run(
+        self, counts: Counter[str], reopened: list[State], revisit_before: str | None, watch: bool
+    ) -> None:
+        self.runs.begin(counts["runs"] + 1, watch)
+        self.links.reopen(reopened, seeds_too=not counts["pages"])
+        if revisit_before:
+            self.links.queue_revisits(revisit_before)
 
     def apply(self, change: Change) -> bool:
         """Store a change, and return whether it came in time. Without other workers it does."""
@@ -133,7 +146,8 @@ class Store:
     def _write_links(self, change: Change) -> Counter[str]:
         """Store a change's entries, and return what the change adds to the counts."""
         amounts = Counter({_SKIPPED + why: count for why, count in change.refused_links.items()})
-        amounts["waiting"] = self.links.add(change.added) + self.links.shorten(change.shortened)
+        amounts["waiting"] = self.links.add(change.added, self.counts["runs"])
+        amounts["waiting"] += self.links.shorten(change.shortened)
         self.links.rerank(change.reranked)
         if change.turn is None:
             return amounts
@@ -187,7 +201,7 @@ class Store:
     def skipped(self) -> list[tuple[str, int, str]]:
         """Return why things were left out, commonest first: reason, how many, and an example."""
         hidden = self.database.run(
-            "SELECT hidden, count(*), min(url) FROM pages WHERE hidden != '' GROUP BY hidden"
+            f"SELECT hidden, count(*), min(url) FROM {PAGES} WHERE hidden != '' GROUP BY hidden"
         )
         refused = [
             (name.removeprefix(_SKIPPED), count, "")

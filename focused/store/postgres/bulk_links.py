@@ -4,17 +4,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from focused.store.entry import Entry, State
-from focused.store.links import Links, new_row, packed_evidence
+from focused.store.links import NEW_COLUMNS, Links, new_row, packed_evidence
 
 # Ids follow the page's order, which breaks ties. Rows go in by key, so that two workers who found
 # the same links cannot each wait for the other.
-_ADD = """
-INSERT INTO links (id, key, url, host, depth, parent, anchor, state, priority, bonus, evidence,
-    request, reason)
+_ADD = f"""
+INSERT INTO links (id, {NEW_COLUMNS})
 SELECT * FROM (
     SELECT nextval('link_ids'), * FROM unnest(?::bigint[], ?::text[], ?::text[], ?::bigint[],
         ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[],
-        ?::text[])
+        ?::text[], ?::bigint[], ?::text[], ?::bigint[])
 ) numbered ORDER BY 2, 1
 ON CONFLICT (key) DO NOTHING RETURNING state
 """
@@ -39,8 +38,10 @@ UPDATE links SET state = 0, reason = NULL WHERE key = ANY(?::bigint[]) AND state
 
 
 class PostgresLinks(Links):
-    def add(self, entries: Sequence[Entry]) -> int:
-        return self._run_on(_ADD, [*map(new_row, entries)]).count((State.WAITING,))
+    def add(self, entries: Sequence[Entry], run: int) -> int:
+        return self._run_on(_ADD, [new_row(entry, run) for entry in entries]).count(
+            (State.WAITING,)
+        )
 
     def rerank(self, entries: Sequence[Entry]) -> None:
         rows = {entry.key: (entry.key, entry.priority, packed_evidence(entry)) for entry in entries}

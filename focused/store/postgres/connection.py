@@ -24,6 +24,8 @@ Result = TypeVar("Result")
 OUTAGE_SECONDS = 120.0
 """How long a worker keeps trying to reach the server."""
 
+BEGIN_READING = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
+
 _RETRY_SECONDS = 0.25
 _CONFLICTS = ("40001", "40P01")  # a serialisation failure, a deadlock
 _LITERAL_OR_MARK = re.compile(r"'[^']*'|\?")
@@ -154,7 +156,7 @@ class Postgres:
             [list(self._settings), list(self._settings.values())],
         )
         if not self._write:
-            self._cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            self._cursor.execute(BEGIN_READING)
 
     def _execute(self, sql: str, values: Sequence[Any] = ()) -> list[Row]:
         with self._explaining():

@@ -9,6 +9,7 @@ from typing import Any
 
 from focused.store.database import Database
 from focused.store.index import WEIGHTS, Match, Phrase, Words
+from focused.store.record import PAGES
 
 _K1, _B = 1.2, 0.75
 _LEAST_IDF = 1e-6
@@ -46,7 +47,7 @@ class PostgresIndex:
         if match.languages:
             conditions.append(f"language = ANY({sql.value([*match.languages])}::text[])")
         return self._database.run(
-            f"SELECT id, {rank} AS found FROM words JOIN pages ON id = page "
+            f"SELECT id, {rank} AS found FROM words JOIN {PAGES} ON id = page "
             f"WHERE hidden = '' AND status != 'gone' AND {' AND '.join(conditions)} "
             f"ORDER BY found DESC, id LIMIT {sql.value(limit)}",
             sql.values,

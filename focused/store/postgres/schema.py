@@ -1,12 +1,13 @@
 """Find a job's tables or make them, once, however many workers start at the same moment."""
 
 import logging
+import re
 import time
-from importlib import resources
 
 from focused.errors import WrongCall
+from focused.store import migrations
 from focused.store.database import FORMAT, StoreError, check_format
-from focused.store.postgres.connection import Postgres
+from focused.store.postgres.connection import BEGIN_READING, Postgres
 from focused.store.postgres.dsn import Address
 
 logger = logging.getLogger(__name__)
@@ -21,16 +22,20 @@ def prepare(database: Postgres, address: Address, *, write: bool, must_exist: bo
     """The worker that founds a job keeps the others waiting until it has noted the topic."""
     if write:
         _wait_for_founder(database, address)
-    has_tables = _has_tables(database, address)
-    if has_tables and database.run("SELECT 1 FROM counts WHERE name = 'runs'"):
-        if write:
-            let_others_in(database)
-    elif must_exist or not (write or has_tables):
+    found = _format(database, address)
+    has_begun = bool(found and database.run("SELECT 1 FROM counts WHERE name = 'runs'"))
+    if not has_begun and (must_exist or not (write or found)):
         raise WrongCall(
             f"{address.name} holds no job; a crawl with a topic and -s FOCUSED_STORE=… starts one"
         )
-    elif not has_tables:
-        _create(database, address)
+    if found < FORMAT and write:
+        _migrate(database, address, found)
+    elif found < FORMAT:
+        steering = migrations.temporary(migrations.script("steering.sql"))
+        stand_ins = "".join(migrations.stand_ins(found, f'"{address.schema}"'))
+        database.run_script(f"COMMIT; BEGIN; {steering} {stand_ins} COMMIT; {BEGIN_READING}")
+    if has_begun and write:
+        let_others_in(database)
 
 
 def let_others_in(database: Postgres) -> None:
@@ -53,23 +58,56 @@ def _wait_for_founder(database: Postgres, address: Address) -> None:
     raise StoreError(f"another worker began to start the job {address.name} and has not finished")
 
 
-def _has_tables(database: Postgres, address: Address) -> bool:
+def _format(database: Postgres, address: Address) -> int:
+    """Return the format of the job's tables, or 0 if there are none."""
     query = "SELECT 1 FROM pg_tables WHERE schemaname = ? AND tablename = 'focused_format'"
     if not database.run(query, [address.schema]):
-        return False
-    check_format(database.run("SELECT version FROM focused_format")[0][0], address.name)
-    return True
+        return 0
+    found: int = database.run("SELECT version FROM focused_format")[0][0]
+    check_format(found, address.name)
+    return found
+
+
+def _migrate(database: Postgres, address: Address, found: int) -> None:
+    """Make the tables, or bring them up to date, in one transaction."""
+    if found:
+        _wait_for_older_workers(database, address)
+    with database.atomic():
+        if found:
+            _drop_turn_functions(database)
+        else:
+            _create(database, address)
+        # PostgreSQL 17 and older can only store a generated column.
+        database.run_script(migrations.upgrade(found or 1).replace(") VIRTUAL;", ") STORED;"))
+        for name in ("steering.sql", "postgres/turns.sql"):
+            database.run_script(migrations.script(name))
+        database.run("UPDATE focused_format SET version = ?", [FORMAT])
+
+
+def _wait_for_older_workers(database: Postgres, address: Address) -> None:
+    """The lease of a worker that was killed runs out. One that is renewed shows a live worker."""
+    query = "SELECT max(expires_at) FROM workers WHERE expires_at > clock()"
+    [(first_seen,)] = database.run(query)
+    while expires_at := database.run(query)[0][0]:
+        if expires_at != first_seen:
+            raise WrongCall(
+                f"workers of an older release are crawling {address.name}; stop them first"
+            )
+        time.sleep(_POLL_SECONDS)
+
+
+def _drop_turn_functions(database: Postgres) -> None:
+    """They hold no data, so each format replaces them whole."""
+    names = re.findall(r"CREATE FUNCTION (\w+)", migrations.script("postgres/turns.sql"))
+    database.run_script(f"DROP FUNCTION IF EXISTS {', '.join(names)}")
 
 
 def _create(database: Postgres, address: Address) -> None:
     [(encoding,)] = database.run("SELECT current_setting('server_encoding')")
     if encoding not in ("UTF8", "SQL_ASCII"):
         raise WrongCall(f"{address.name} is encoded in {encoding}, and pages need UTF8")
-    files = resources.files(__package__)
-    with database.atomic():
-        # A user who was given a schema may have no right to make one, even "if not exists".
-        if not database.run("SELECT 1 FROM pg_namespace WHERE nspname = ?", [address.schema]):
-            database.run_script(f'CREATE SCHEMA "{address.schema}"')
-        for name in ("tables.sql", "turns.sql"):
-            database.run_script(files.joinpath(name).read_text("utf-8"))
-        database.run("INSERT INTO focused_format VALUES (?)", [FORMAT])
+    # A user who was given a schema may have no right to make one, even "if not exists".
+    if not database.run("SELECT 1 FROM pg_namespace WHERE nspname = ?", [address.schema]):
+        database.run_script(f'CREATE SCHEMA "{address.schema}"')
+    database.run_script(migrations.script("postgres/tables.sql"))
+    database.run("INSERT INTO focused_format VALUES (1)")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from focused.store.database import StoreError
-from focused.store.entry import REVISIT_OFFSET, Entry, State
-from focused.store.links import COLUMNS, to_entry
+from focused.store.entry import Entry, State
+from focused.store.links import COLUMNS, REVISITS_FROM, to_entry
 from focused.store.postgres import schema
 from focused.store.postgres.bulk_links import PostgresLinks
 from focused.store.postgres.connection import Postgres
@@ -69,9 +69,9 @@ class SharedStore(Store):
         query = "SELECT name, pages, delay, ready_at FROM hosts WHERE asked_at IS NOT NULL"
         return self.database.run(query)
 
-    def begin_run(self, revisit_before: str | None = None) -> int:
+    def begin_run(self, revisit_before: str | None = None, *, watch: bool = False) -> int:
         """Join the run that other workers are in, or else begin one. Return its number."""
-        self._transact(lambda: self._join(revisit_before))
+        self._transact(lambda: self._join(revisit_before, watch))
         self._has_joined = True
         schema.let_others_in(self.database)
         self._note_counts(self.read_counts())
@@ -92,7 +92,7 @@ class SharedStore(Store):
         throttle: tuple[float, int, int, float],
     ) -> Offer:
         """Ask for a lease on the best entry. turns.sql has the rules."""
-        limits = (float(most_pages), float(most_per_host), REVISIT_OFFSET, longest_wait)
+        limits = (float(most_pages), float(most_per_host), REVISITS_FROM, longest_wait)
         return self.database.persist(lambda: self._take([*limits, *throttle]))
 
     def apply(
@@ -129,7 +129,7 @@ class SharedStore(Store):
         self._flush()
         return Offer(to_entry(tuple(row)), rival or 0, None, leased)
 
-    def _join(self, revisit_before: str | None) -> None:
+    def _join(self, revisit_before: str | None, watch: bool) -> None:
         run = self.database.run
         schema.lock_start(self.database)
         is_running = bool(run("SELECT 1 FROM workers WHERE expires_at > clock() LIMIT 1"))
@@ -137,9 +137,9 @@ class SharedStore(Store):
         begins_run = not is_running or (revisit_before and not counts["revisiting"])
         if begins_run:
             # Taken entries are left to their leases, which `renew` frees once they have run out.
-            self.links.reopen([State.PUT_OFF], seeds_too=not counts["pages"])
-            if revisit_before:
-                self.links.queue_revisits(revisit_before)
+            self._open_run(counts, [State.PUT_OFF], revisit_before, watch)
+        else:
+            self.runs.rejoin(counts["runs"])
         run(
             "INSERT INTO workers VALUES (?, clock() + ?) ON CONFLICT DO NOTHING",
             [self._worker, self.lease],

@@ -39,8 +39,8 @@ DECLARE
     best record;
 BEGIN
     FOREACH changed IN ARRAY names LOOP
-        SELECT priority + bonus AS rank, id INTO best FROM links
-        WHERE state = 0 AND host = changed ORDER BY priority + bonus DESC, id LIMIT 1;
+        SELECT sort_key AS rank, id INTO best FROM links
+        WHERE state = 0 AND host = changed ORDER BY sort_key DESC, id LIMIT 1;
         UPDATE hosts SET rank = best.rank, first = best.id
         WHERE name = changed AND (rank, first) IS DISTINCT FROM (best.rank, best.id);
     END LOOP;

@@ -1,0 +1,11 @@
+-- What the user has decided. In a folder these tables have a file of their own.
+
+-- A mark that was taken back stays, empty, so that a crawl can unlearn it.
+CREATE TABLE IF NOT EXISTS marks (
+    key bigint PRIMARY KEY,
+    url text NOT NULL,
+    mark text NOT NULL,
+    marked_at text NOT NULL
+);
+
+CREATE TABLE IF NOT EXISTS blocked (host text PRIMARY KEY, blocked_at text NOT NULL);
