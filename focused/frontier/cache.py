@@ -6,6 +6,9 @@ from focused.store import Change, Entry, State, Store
 from focused.store.links import to_entry
 
 _GENERATION = 30_000
+_CHANGED_BY_TURNS = (
+    *("url", "host", "offset", "retries", "redirects", "revisit", "request", "kind", "watch"),
+)
 _DONE = (State.FETCHED, State.SKIPPED, State.ALIAS)
 
 
@@ -55,7 +58,7 @@ class EntryCache:
         """Return the one object for an entry that was just taken from the store."""
         self._borrowed.discard(taken.key)
         entry = taken if self._store.is_shared else self.peek(taken.key) or taken
-        for name in ("url", "host", "offset", "retries", "redirects", "revisit", "request", "kind"):
+        for name in _CHANGED_BY_TURNS:
             setattr(entry, name, getattr(taken, name))
         entry.state, entry.reason = State.TAKEN, ""
         self.put(entry)

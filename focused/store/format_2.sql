@@ -33,17 +33,6 @@ CREATE TABLE earlier_topics (
 
 CREATE TABLE analyses (key bigint, name text, value text NOT NULL, PRIMARY KEY (key, name));
 
--- What watch runs have learned of a page that may list news.
-CREATE TABLE listings (
-    key bigint PRIMARY KEY,
-    checks integer NOT NULL,
-    changes integer NOT NULL,
-    -- The checks in a row that brought no new link.
-    quiet integer NOT NULL,
-    -- The run of the last check.
-    run integer NOT NULL
-);
-
 ALTER TABLE pages ADD COLUMN kind text NOT NULL DEFAULT 'content';
 ALTER TABLE pages ADD COLUMN headline text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN published text NOT NULL DEFAULT '';
@@ -58,10 +47,13 @@ UPDATE pages SET confidence = score;
 UPDATE pages SET site = coalesce((SELECT host FROM links WHERE links.key = pages.key), '');
 UPDATE pages SET news_run = CASE WHEN status != 'unchanged' AND changed_at = fetched_at THEN run ELSE 0 END;
 
+ALTER TABLE contents ADD COLUMN items text NOT NULL DEFAULT '[]';
+
 DROP INDEX waiting_by_host;
 ALTER TABLE links RENAME COLUMN bonus TO "offset";
 ALTER TABLE links ADD COLUMN kind integer NOT NULL DEFAULT 0;
 ALTER TABLE links ADD COLUMN published text NOT NULL DEFAULT '';
+ALTER TABLE links ADD COLUMN watch bytea DEFAULT NULL;
 -- The run that found the link.
 ALTER TABLE links ADD COLUMN run integer NOT NULL DEFAULT 0;
 

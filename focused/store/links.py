@@ -10,11 +10,11 @@ from focused.store.entry import SITEMAP, Entry, LinkKind, State
 
 COLUMNS = (
     'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
-    "retries, redirects, revisit, request, kind, published"
+    "retries, redirects, revisit, request, kind, published, watch"
 )
 NEW_COLUMNS = (
     'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
-    "request, reason, kind, published, run"
+    "request, reason, kind, published, watch, run"
 )
 REVISITS_FROM = 35 * 10**14
 """The `sort_key` of a revisit is above this, and that of any other entry below."""
@@ -32,11 +32,13 @@ def to_entry(row: Row) -> Entry:
     entry.state = State.FETCHED if entry.revisit else _STATES[entry.state]
     if entry.evidence is not None:
         entry.evidence = msgpack.unpackb(entry.evidence, strict_map_key=False)
+    if row[-1] is not None:
+        entry.watch = msgpack.unpackb(row[-1], strict_map_key=False)
     return entry
 
 
-def packed_evidence(entry: Entry) -> bytes | None:
-    return None if entry.evidence is None else _packer.pack(entry.evidence)
+def packed(notes: object) -> bytes | None:
+    return None if notes is None else _packer.pack(notes)
 
 
 def new_row(entry: Entry, run: int) -> Row:
@@ -47,8 +49,9 @@ def new_row(entry: Entry, run: int) -> Row:
         entry.kind = LinkKind.SEED
     return (
         *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
-        *(int(entry.state), entry.priority, entry.offset, packed_evidence(entry)),
-        *(entry.request, entry.reason or None, int(entry.kind), entry.published, run),
+        *(int(entry.state), entry.priority, entry.offset, packed(entry.evidence)),
+        *(entry.request, entry.reason or None, int(entry.kind), entry.published),
+        *(packed(entry.watch), run),
     )
 
 
@@ -110,7 +113,7 @@ class Links:
     def rerank(self, entries: Sequence[Entry]) -> None:
         self._database.run_many(
             "UPDATE links SET priority = ?, evidence = ? WHERE key = ?",
-            [(entry.priority, packed_evidence(entry), entry.key) for entry in entries],
+            [(entry.priority, packed(entry.evidence), entry.key) for entry in entries],
         )
 
     def shorten(self, entries: Sequence[Entry]) -> int:
@@ -128,11 +131,12 @@ class Links:
         self._database.run(
             'UPDATE links SET url = ?, host = ?, state = ?, priority = ?, "offset" = ?, '
             "evidence = ?, retries = ?, redirects = ?, revisit = ?, request = ?, reason = ?, "
-            "kind = ? WHERE key = ?",
+            "kind = ?, watch = ? WHERE key = ?",
             (
                 *(entry.url, entry.host, int(entry.state), entry.priority, entry.offset),
-                *(packed_evidence(entry), entry.retries, entry.redirects, int(entry.revisit)),
-                *(entry.request, entry.reason or None, int(entry.kind), entry.key),
+                *(packed(entry.evidence), entry.retries, entry.redirects, int(entry.revisit)),
+                *(entry.request, entry.reason or None, int(entry.kind), packed(entry.watch)),
+                entry.key,
             ),
         )
 

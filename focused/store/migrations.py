@@ -8,7 +8,7 @@ from importlib import resources
 from focused.store.database import FORMAT
 
 _COMMENT = re.compile(r"^ *--.*\n", re.MULTILINE)
-_ADDED_COLUMN = re.compile(r"ALTER TABLE (\w+) ADD COLUMN (\w+) (\w+) NOT NULL DEFAULT (.+)")
+_ADDED_COLUMN = re.compile(r"ALTER TABLE (\w+) ADD COLUMN (\w+) (\w+)(?: NOT NULL)? DEFAULT (.+)")
 _FILLED_COLUMN = re.compile(r"UPDATE (pages) SET (\w+) = (.+)")
 
 

@@ -91,13 +91,16 @@ class Pages:
         run = self._database.run
         if record.checks:
             self._retire(record.key)
+        short, long = _values(record, SHORT_COLUMNS), _values(record, LONG_COLUMNS)
         [(page_id,)] = run(
-            f"INSERT INTO pages ({', '.join(SHORT_COLUMNS)}) VALUES ({placeholders(SHORT_COLUMNS)}) RETURNING id",
-            _values(record, SHORT_COLUMNS),
+            f"INSERT INTO pages ({', '.join(SHORT_COLUMNS)}) "
+            f"VALUES ({placeholders(short)}) RETURNING id",
+            short,
         )
         run(
-            f"INSERT INTO contents (page, {', '.join(LONG_COLUMNS)}) VALUES (?, {placeholders(LONG_COLUMNS)})",
-            [page_id, *_values(record, LONG_COLUMNS)],
+            f"INSERT INTO contents (page, {', '.join(LONG_COLUMNS)}) "
+            f"VALUES (?, {placeholders(long)})",
+            [page_id, *long],
         )
         if distinct := set(bands):
             run(
@@ -160,6 +163,13 @@ class Pages:
             "UPDATE contents SET amended = ? WHERE page = (SELECT id FROM pages WHERE key = ?)",
             [_to_column("amended", item), key],
         )
+
+    def add_item(self, key: int, item: dict[str, Any]) -> None:
+        """Keep an item that a user's spider made of a page."""
+        query = "SELECT page, items FROM pages JOIN contents ON page = id WHERE key = ?"
+        for page_id, items in self._database.run(query, [key]):
+            longer = _to_column("items", [*json.loads(items), item])
+            self._database.run("UPDATE contents SET items = ? WHERE page = ?", [longer, page_id])
 
     def drop(self, key: int) -> None:
         self._database.run("UPDATE pages SET hidden = 'dropped' WHERE key = ?", [key])

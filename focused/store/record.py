@@ -76,6 +76,8 @@ class Record:
     title_is_given: bool = True
     amended: dict[str, Any] | None = None
     """The item as a user's pipelines left it, if they changed it."""
+    items: list[dict[str, Any]] = field(default_factory=list)
+    """The items that a user's own spider made of the page."""
     reply: Reply | None = None
 
     def fields(self) -> dict[str, Any]:
@@ -91,7 +93,7 @@ class Record:
 FIELDS = tuple(each.name for each in fields(Record)[1:] if not each.kw_only)
 """The exported fields. New ones go last, so that a CSV's columns keep their places."""
 
-LONG_COLUMNS = ("h1", "h2", "text", "links", "amended", "reply")
+LONG_COLUMNS = ("h1", "h2", "text", "links", "amended", "items", "reply")
 """The columns of `contents`. The others are in `pages`."""
 SHORT_COLUMNS = tuple(
     each.name for each in fields(Record) if each.name not in (*LONG_COLUMNS, "mark")

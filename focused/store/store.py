@@ -105,10 +105,13 @@ class Store:
         """Take up what an earlier run left unfinished, and return this run's number."""
         with self.database.atomic():
             self._open_run(self.counts, [State.TAKEN, State.PUT_OFF], revisit_before, watch)
-            self._count(
-                {"runs": 1, "waiting": self.links.count_unfinished() - self.counts["waiting"]}
-            )
+            self._count({"runs": 1})
+            self.recount_waiting()
         return self.counts["runs"]
+
+    def recount_waiting(self) -> None:
+        """Bring the counts up to date after entries' states were changed in bulk."""
+        self._count({"waiting": self.links.count_unfinished() - self.counts["waiting"]})
 
     def end_run(self, reason: str) -> None:
         """Note that this run has ended, and why. A killed run never gets here."""
@@ -119,7 +122,8 @@ class Store:
         self, counts: Counter[str], reopened: list[State], revisit_before: str | None, watch: bool
     ) -> None:
         self.runs.begin(counts["runs"] + 1, watch)
-        self.links.reopen(reopened, seeds_too=not counts["pages"])
+        backlog = [] if watch else [State.BACKLOG]
+        self.links.reopen(reopened + backlog, seeds_too=not counts["pages"])
         if revisit_before:
             self.links.queue_revisits(revisit_before)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from focused.store.entry import Entry, State
-from focused.store.links import NEW_COLUMNS, Links, new_row, packed_evidence
+from focused.store.links import NEW_COLUMNS, Links, new_row, packed
 
 # Ids follow the page's order, which breaks ties. Rows go in by key, so that two workers who found
 # the same links cannot each wait for the other.
@@ -13,7 +13,7 @@ INSERT INTO links (id, {NEW_COLUMNS})
 SELECT * FROM (
     SELECT nextval('link_ids'), * FROM unnest(?::bigint[], ?::text[], ?::text[], ?::bigint[],
         ?::text[], ?::text[], ?::bigint[], ?::bigint[], ?::bigint[], ?::bytea[], ?::bytea[],
-        ?::text[], ?::bigint[], ?::text[], ?::bigint[])
+        ?::text[], ?::bigint[], ?::text[], ?::bytea[], ?::bigint[])
 ) numbered ORDER BY 2, 1
 ON CONFLICT (key) DO NOTHING RETURNING state
 """
@@ -44,7 +44,7 @@ class PostgresLinks(Links):
         )
 
     def rerank(self, entries: Sequence[Entry]) -> None:
-        rows = {entry.key: (entry.key, entry.priority, packed_evidence(entry)) for entry in entries}
+        rows = {entry.key: (entry.key, entry.priority, packed(entry.evidence)) for entry in entries}
         self._run_on(_RERANK, [*rows.values()])
 
     def shorten(self, entries: Sequence[Entry]) -> int:

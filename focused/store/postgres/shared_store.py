@@ -77,6 +77,10 @@ class SharedStore(Store):
         self._note_counts(self.read_counts())
         return self.counts["runs"]
 
+    def recount_waiting(self) -> None:
+        self.database.run("SELECT recount_waiting()")
+        self._note_counts(self.read_counts())
+
     def renew(self, held: Iterable[int]) -> set[int]:
         """Extend this worker's leases on these keys, and return the keys that it still has."""
         query = "SELECT renew(?, ?, ?::bigint[]), all_counts()"

@@ -152,6 +152,13 @@ BEGIN
     RETURN totals;
 END $$;
 
+CREATE FUNCTION recount_waiting() RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    PERFORM lock_books();
+    PERFORM set_count('waiting', (SELECT count(*) FROM links WHERE state <= 1));
+    PERFORM rank_hosts(ARRAY(SELECT name FROM hosts));
+END $$;
+
 -- Bring the books up to date with the entries that a new run has reopened.
 CREATE FUNCTION book_run(is_revisit boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
@@ -162,8 +169,7 @@ BEGIN
     PERFORM set_count('runs', (totals -> 'runs')::bigint + 1);
     PERFORM set_count('revisiting', is_revisit::integer);
     PERFORM set_count('uncounted', is_revisit::integer * (totals -> 'pages')::bigint);
-    PERFORM set_count('waiting', (SELECT count(*) FROM links WHERE state <= 1));
-    PERFORM rank_hosts(ARRAY(SELECT name FROM hosts));
+    PERFORM recount_waiting();
 END $$;
 
 -- Let these leased entries wait again. Their hosts may just have been asked, so they rest first.
