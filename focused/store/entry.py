@@ -62,6 +62,8 @@ class Entry:
     kind: LinkKind = LinkKind.LINK
     published: str = ""
     """The date that a feed or sitemap gave, in ISO 8601. It serves if the page gives none."""
+    linked_url: str = ""
+    """The URL that the entry was found under, once a redirect has changed `url`."""
     watch: dict[str, Any] | None = None
     """What watch runs have noted of the entry, such as how often it had news."""
     reason: str = ""

@@ -53,6 +53,7 @@ DROP INDEX waiting_by_host;
 ALTER TABLE links RENAME COLUMN bonus TO "offset";
 ALTER TABLE links ADD COLUMN kind integer NOT NULL DEFAULT 0;
 ALTER TABLE links ADD COLUMN published text NOT NULL DEFAULT '';
+ALTER TABLE links ADD COLUMN linked_url text NOT NULL DEFAULT '';
 ALTER TABLE links ADD COLUMN watch bytea DEFAULT NULL;
 -- The run that found the link.
 ALTER TABLE links ADD COLUMN run integer NOT NULL DEFAULT 0;

@@ -10,7 +10,7 @@ from focused.store.entry import SITEMAP, Entry, LinkKind, State
 
 COLUMNS = (
     'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
-    "retries, redirects, revisit, request, kind, published, watch"
+    "retries, redirects, revisit, request, kind, published, linked_url, watch"
 )
 NEW_COLUMNS = (
     'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
@@ -131,12 +131,12 @@ class Links:
         self._database.run(
             'UPDATE links SET url = ?, host = ?, state = ?, priority = ?, "offset" = ?, '
             "evidence = ?, retries = ?, redirects = ?, revisit = ?, request = ?, reason = ?, "
-            "kind = ?, watch = ? WHERE key = ?",
+            "kind = ?, watch = ?, linked_url = ? WHERE key = ?",
             (
                 *(entry.url, entry.host, int(entry.state), entry.priority, entry.offset),
                 *(packed(entry.evidence), entry.retries, entry.redirects, int(entry.revisit)),
                 *(entry.request, entry.reason or None, int(entry.kind), packed(entry.watch)),
-                entry.key,
+                *(entry.linked_url, entry.key),
             ),
         )
 
