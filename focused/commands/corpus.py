@@ -52,7 +52,7 @@ class Command(command.Command):
 
         from focused.inputs import build_analyzer
         from focused.inputs.corpora import check_size
-        from focused.scorers.counting import count_corpus
+        from focused.topic import count_corpus
 
         analyzer = build_analyzer(_analyzer_arguments(opts.analysis))
         output = _output(opts.output)

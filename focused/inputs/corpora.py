@@ -3,8 +3,8 @@
 from focused.errors import WrongCall
 from focused.inputs.documents import read_documents
 from focused.inputs.files import AnyPath, local_path, read_bytes, read_text
-from focused.scorers.counting import count_corpus
 from focused.text import Analyzer, CorpusTable
+from focused.topic import count_corpus
 
 
 def load_corpus(path: AnyPath, analyzer: Analyzer) -> CorpusTable:

@@ -11,16 +11,23 @@ from focused.inputs.documents import read_documents
 from focused.inputs.files import exists, local_path, missing
 from focused.inputs.lists import split_sources
 from focused.inputs.synonym_files import read_synonyms
-from focused.scorers import Query, Topic
-from focused.scorers.registry import scorer_class
-from focused.scorers.topic import check_parts
+from focused.scorers import Topic
 from focused.text import Analyzer, CorpusTable
 from focused.text.background import is_shipped_table
 
 logger = logging.getLogger(__name__)
 
 ANALYZER_ARGUMENTS = ("analyzer", "language", "stemmer", "ngrams", "synonyms", "stop_words")
-TOPIC_ARGUMENTS = ("query", "examples", "counter_examples", "scorer", "corpus", *ANALYZER_ARGUMENTS)
+TOPIC_ARGUMENTS = (
+    "query",
+    "about",
+    "examples",
+    "counter_examples",
+    "scorer",
+    "model",
+    "corpus",
+    *ANALYZER_ARGUMENTS,
+)
 
 _SWITCHES = {
     **dict.fromkeys(("true", "yes", "on", "1"), True),
@@ -54,6 +61,8 @@ def build_topic(arguments: Mapping[str, str], fetched: Mapping[str, Document]) -
     analyzer = build_analyzer(arguments)
     return Topic(
         query=_given(arguments, "query"),
+        about=_given(arguments, "about"),
+        model=_given(arguments, "model"),
         examples=_examples(arguments, "examples", fetched),
         counter_examples=_examples(arguments, "counter_examples", fetched),
         scorer=_given(arguments, "scorer"),
@@ -66,14 +75,15 @@ def check_topic(arguments: Mapping[str, str]) -> None:
     """Raise WrongCall for any fault of the topic that shows without fetching or counting."""
     with _without_notices():  # `build_topic` gives them
         analyzer = build_analyzer(arguments)
-        text = _given(arguments, "query")
-        query = Query(text, analyzer) if text else None
-        scorer = _given(arguments, "scorer")
-        if scorer:
-            scorer_class(scorer)
         has_examples = _check_examples(arguments, "examples")
         _check_examples(arguments, "counter_examples")
-        check_parts(query, has_examples, scorer)
+        Topic(
+            query=_given(arguments, "query"),
+            about=_given(arguments, "about"),
+            examples=[Document()] if has_examples else [],  # stands for those not yet fetched
+            scorer=_given(arguments, "scorer"),
+            analyzer=analyzer,
+        )
         corpus = _given(arguments, "corpus")
         if corpus and local_path(corpus).is_dir() and not is_shipped_table(local_path(corpus)):
             with _blaming("corpus"):
@@ -95,7 +105,8 @@ def _examples(
     if empty := [each.url for each in documents if not _has_words(each)]:
         logger.warning("%s: passed over for having no text: %s", name, ", ".join(empty))
     usable = list(filter(_has_words, documents))
-    if name == "examples" and (paths or urls) and not usable and not _given(arguments, "query"):
+    has_words = _given(arguments, "query") or _given(arguments, "about")
+    if name == "examples" and (paths or urls) and not usable and not has_words:
         raise WrongCall("examples: none of them could be read and has any text")
     return usable
 

@@ -18,16 +18,15 @@ from focused.text.background import is_shipped_table
 
 
 def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
-    """A query or examples replace the job's. How text is read stays, unless it is given too."""
+    """A new topic replaces the job's. How text is read stays, unless that is given too."""
     parts = dict(job.topic_parts)
-    if "query" in given or "examples" in given:
-        parts |= {"query": given.get("query"), "scorer": None}
-        parts |= {"examples": [], "counter_examples": []}
+    if not given.keys().isdisjoint(("query", "about", "examples")):
+        parts |= {"query": given.get("query"), "about": given.get("about"), "scorer": None}
+        parts |= {"examples": [], "counter_examples": [], "query_is_keywords": False}
     for name in ("examples", "counter_examples"):
         if name in given:
             parts[name] = _documents(job, name, given[name])
-    if "scorer" in given:
-        parts["scorer"] = given["scorer"].strip()
+    parts |= {name: given[name].strip() for name in ("scorer", "model") if name in given}
     if not given.keys().isdisjoint(ANALYZER_ARGUMENTS):
         parts["analyzer"] = _amended_analyzer(job.analyzer, given)
     if "corpus" in given:

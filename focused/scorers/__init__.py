@@ -1,8 +1,17 @@
 """How well a fetched page fits the topic."""
 
-from focused.scorers.query import Pattern, Query
-from focused.scorers.scorer import ScoredPage, Scorer
-from focused.scorers.snippets import Snippet, make_snippet
+from focused.scorers.scorer import Scorer
 from focused.scorers.topic import Topic
+from focused.text.snippets import Snippet, make_snippet
+from focused.topic import Pattern, Query, ScoredPage, snapshot
 
-__all__ = ["Pattern", "Query", "ScoredPage", "Scorer", "Snippet", "Topic", "make_snippet"]
+__all__ = [
+    "Pattern",
+    "Query",
+    "ScoredPage",
+    "Scorer",
+    "Snippet",
+    "Topic",
+    "make_snippet",
+    "snapshot",
+]

@@ -1,20 +1,15 @@
 """The classifier's score: logistic regression of the examples against other pages."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from statistics import median
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from focused.scorers.counting import analyse
-from focused.scorers.matches import as_written, sequences_of, strongest
-from focused.scorers.scorer import ScoredPage, Scorer
+from focused.scorers.scorer import Scorer
 from focused.scorers.tfidf import dot, length
-
-if TYPE_CHECKING:
-    from focused.scorers.topic import Topic
+from focused.topic import ScoredPage, TopicProfile, analyse, as_written
+from focused.topic.scored_page import sequences_of, strongest
 
 Vector = dict[str, float]
 
@@ -37,7 +32,7 @@ class _Model(NamedTuple):
 class ClassifierScorer(Scorer):
     """Trains one model for each language, when its first page comes."""
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: TopicProfile) -> None:
         super().__init__(topic)
         self._models: dict[str, _Model] = {}
 

@@ -1,21 +1,14 @@
 """The keyword score: the share of the query's clauses that a page satisfies."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from focused.scorers.matches import as_written
-from focused.scorers.scorer import ScoredPage, Scorer
+from focused.scorers.scorer import Scorer
 from focused.text.lexicon import Tokens
-
-if TYPE_CHECKING:
-    from focused.scorers.topic import Topic
+from focused.topic import ScoredPage, TopicProfile, as_written
 
 
 class KeywordScorer(Scorer):
     """A page is relevant if it satisfies every clause."""
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: TopicProfile) -> None:
         super().__init__(topic)
         assert topic.query is not None  # the topic has checked its parts
         self.query = topic.query

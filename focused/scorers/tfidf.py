@@ -1,21 +1,15 @@
 """The TF-IDF score: the cosine between the topic's vector and the page's."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import repeat
 from operator import mul
 from statistics import median
-from typing import TYPE_CHECKING
 
-from focused.scorers.counting import analyse
-from focused.scorers.matches import as_written, sequences_of, strongest
-from focused.scorers.scorer import ScoredPage, Scorer
-
-if TYPE_CHECKING:
-    from focused.scorers.topic import Topic
+from focused.scorers.scorer import Scorer
+from focused.topic import ScoredPage, TopicProfile, analyse, as_written
+from focused.topic.scored_page import sequences_of, strongest
 
 DEFAULT_THRESHOLD = 0.1
 LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.03, 0.5
@@ -27,7 +21,7 @@ _EXPLAINED_TERMS = 12
 class TfidfScorer(Scorer):
     """A page is relevant if it is nearly as close to the examples as they are to each other."""
 
-    def __init__(self, topic: Topic) -> None:
+    def __init__(self, topic: TopicProfile) -> None:
         super().__init__(topic)
         self._lengths: dict[str, float] = {}
 

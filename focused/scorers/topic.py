@@ -1,46 +1,33 @@
-"""What the user is looking for: the one object that the rest of the crawler asks."""
+"""A topic with its scorer: the one object that the rest of the crawler asks."""
 
 import math
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from operator import mul
 from typing import Self
 
 from focused.errors import WrongCall
 from focused.extract import Document
-from focused.scorers import explanation, snapshot
-from focused.scorers.counting import analyse, language_of
-from focused.scorers.idf import Idfs
-from focused.scorers.keyword import KeywordScorer
-from focused.scorers.matches import as_written, sequences_of, strongest
-from focused.scorers.query import Query
-from focused.scorers.registry import scorer_class
-from focused.scorers.scorer import ScoredPage
-from focused.scorers.snippets import excerpt
+from focused.messages import plural
+from focused.plugins import load_class
+from focused.scorers.scorer import Scorer
 from focused.text import Analyzer, CorpusTable
-from focused.text.background import Background
-from focused.text.lexicon import Tokens
+from focused.text.snippets import excerpt
+from focused.topic import ScoredPage, TopicProfile, analyse, as_written, snapshot
+from focused.topic.sentences import reads_as_sentence
 
-MATCHED_WORDS = 8
-
-
-def check_parts(query: Query | None, has_examples: bool, scorer: str | None) -> None:
-    """Raise WrongCall unless there is a topic, and one that the scorer can work with."""
-    if query is None and not has_examples:
-        raise WrongCall('no topic: give -a query="some words", -a examples=FILES-OR-URLS, or both')
-    if query and not query.clauses and not has_examples:
-        raise WrongCall(f"query {query.text!r} only excludes: add a word to look for")
-    if scorer == "keyword" and not (query and query.clauses):
-        raise WrongCall("scorer=keyword needs a query with a word to look for")
-    if scorer == "classifier" and not has_examples:
-        raise WrongCall("scorer=classifier needs examples to learn from")
+SCORERS = {
+    "keyword": "focused.scorers.keyword.KeywordScorer",
+    "meaning": "focused.scorers.meaning.MeaningScorer",
+    "tfidf": "focused.scorers.tfidf.TfidfScorer",
+    "classifier": "focused.scorers.classifier.ClassifierScorer",
+}
 
 
-class Topic:
-    """A query, examples or both, with the scorer, corpus and analyzer that read them.
+class Topic(TopicProfile):
+    """Scores pages, and explains its scores.
 
-    The query and the examples are analysed in each page's language, when its first page comes.
+    A query that reads as a sentence is taken as `about`, unless `query_is_keywords` is set or
+    the scorer may need a query: `keyword`, or a user's own.
     """
 
     def __init__(
@@ -51,27 +38,27 @@ class Topic:
         scorer: str | None = None,
         corpus: CorpusTable | None = None,
         analyzer: Analyzer | None = None,
+        *,
+        about: str | None = None,
+        model: str | None = None,
+        query_is_keywords: bool = False,
     ) -> None:
-        self.analyzer = analyzer or Analyzer()
-        self.query = Query(query, self.analyzer) if query and query.strip() else None
-        self.examples = list(examples)
-        self.counter_examples = list(counter_examples)
-        self.corpus = corpus
-        check_parts(self.query, bool(self.examples), scorer)
-        if corpus:
-            corpus.check_fits(self.analyzer)
-        self._idfs: dict[str, Idfs] = {}
-        self._weights: dict[str, dict[str, float]] = {}
-        self.scorer_name = scorer or ("tfidf" if self.examples else "keyword")
-        self.scorer = scorer_class(self.scorer_name)(self)
+        may_be_sentence = not query_is_keywords and (scorer or "meaning") in SCORERS.keys() - {
+            "keyword"
+        }
+        language = analyzer.language if analyzer else None
+        self._query_was_sentence = may_be_sentence and reads_as_sentence(query or "", language)
+        if self._query_was_sentence:
+            query, about = None, f"{about}; {query}" if about else query
+        super().__init__(query, about, examples, counter_examples, corpus, analyzer, model)
+        self.scorer_name = scorer or self._default_scorer()
+        _scorer_class(self.scorer_name)
+        self._check_parts()
 
     @cached_property
-    def language(self) -> str:
-        """The language of most examples, or else of the query."""
-        if self.query and not self.examples:
-            return self.query.language
-        votes = Counter(language_of(example, self.analyzer) for example in self.examples)
-        return max(sorted(votes), key=votes.__getitem__)
+    def scorer(self) -> Scorer:
+        """The scorer, built at first use."""
+        return _scorer_class(self.scorer_name)(self)
 
     @property
     def threshold(self) -> float:
@@ -81,81 +68,37 @@ class Topic:
     def assess(self, document: Document) -> ScoredPage:
         """Score a page. The result depends on nothing but the page, the topic and the corpus."""
         page = analyse(document, self.analyzer)
+        page.embedder = self.embedder
         if not (self.query and any(map(page.has, self.query.pattern(page.language).exclusions))):
             score = float(self.scorer.score(page))
             # Rounding keeps the order of additions from showing, and a copy's cosine at 1.
             page.score = 0.0 if math.isnan(score) else round(min(max(score, 0.0), 1.0), 12)
         page.relevant = page.score > 0 and page.score >= self.threshold
-        matches = self._matches(page) if page.score else []
+        page.confidence = self.scorer.confidence(page)
+        matches = self.scorer.matches(page) if page.score else []
         page.matched = as_written(page, matches)
         page.snippet = excerpt(page.passages[0], matches)
         return page
 
-    def idf(self, term: str, language: str) -> float:
-        """Return log(N / DF)."""
-        return self.idfs(language)[term]
-
-    def idfs(self, language: str) -> Idfs:
-        """Return the mapping from any term to its `idf`, for many look-ups."""
-        key = "" if self.corpus or self.analyzer.is_classic else language
-        if key not in self._idfs:
-            self._idfs[key] = Idfs(self.corpus or Background(self.analyzer, language))
-        return self._idfs[key]
-
-    def weigh(self, counts: Mapping[str, int], language: str) -> dict[str, float]:
-        """Return the vector for these counts: count × log(N / DF)."""
-        idfs = map(self.idfs(language).__getitem__, counts)
-        return dict(zip(counts, map(mul, counts.values(), idfs), strict=True))
-
-    def weights(self, language: str) -> dict[str, float]:
-        """Return the topic's vector, without the terms that weigh nothing. Do not change it."""
-        if language not in self._weights:
-            counts = self.query_counts(language)
-            for example in self.examples:
-                counts.update(analyse(example, self.analyzer, language).counts)
-            vector = self.weigh(counts, language)
-            self._weights[language] = {term: weight for term, weight in vector.items() if weight}
-        return self._weights[language]
-
-    def query_counts(self, language: str) -> Counter[str]:
-        """Return the query's counts, as those of one more example."""
-        words = self.query.words if self.query else []
-        return Counter(self.analyzer.terms(" ".join(words), language))
-
-    def clause_terms(self, language: str) -> list[frozenset[str]]:
-        """Return, for each clause of the query, the terms that hint at it."""
-        if self.query is None:
-            return []
-        pattern = self.query.pattern(language)
-        stop_words = self.analyzer.lexicon(language).stop_words
-        return [
-            frozenset(self.analyzer.terms(label.strip("()").replace('"', ""), language)).union(
-                tokens[0] for tokens in clause if len(tokens) == 1 and tokens[0] not in stop_words
-            )
-            for label, clause in zip(pattern.labels, pattern.clauses, strict=True)
-        ]
-
-    def strongest_words(self, count: int) -> list[str]:
-        """Return readable words for a search service: the query's, then the examples'."""
-        clauses = self.query.clauses if self.query else []
-        # One word from each clause comes before any second alternative.
-        words = [clause[0].text for clause in clauses]
-        words += [item.text for clause in clauses for item in clause[1:]]
-        if self.examples:
-            words += explanation.example_words(self, count)
-        return list(dict.fromkeys(words))[:count]
-
     def describe(self) -> list[str]:
         """Return lines that say how the topic was read, and which words were left out."""
-        return explanation.describe(self)
+        lines = [*self._statement(), f"Scorer: {self.scorer_name}; {self._rule()}"]
+        if self.corpus:
+            lines.append(f"Corpus: {plural(self.corpus.documents, 'document')}")
+        return [*lines, *self._weightless(), self._analysis()]
 
     def explain(self, page: ScoredPage) -> list[str]:
         """Return lines that say why a page has its score."""
-        return explanation.explain(self, page)
+        verdict = "relevant" if page.relevant else "not relevant"
+        lines = [f"Score {page.score:.3f} by {self.scorer_name}: {verdict} ({self._rule()})"]
+        exclusions = self.query.pattern(page.language).exclusions if self.query else ()
+        if excluded := as_written(page, exclusions):
+            return [*lines, f"The page holds what the query excludes: {', '.join(excluded)}"]
+        return lines + self.scorer.explain(page)
 
     def snapshot(self) -> bytes:
         """Return all that `restore` needs: the examples and the user's corpus too."""
-        return snapshot.dump(self)
+        return snapshot.dump(self, self.scorer_name)
 
     @classmethod
     def restore(cls, data: bytes) -> Self:
@@ -164,10 +107,94 @@ class Topic:
 
     def fingerprint(self) -> str:
         """Return a string that is equal for equal topics, wherever their files lie."""
-        return snapshot.fingerprint(self)
+        return snapshot.fingerprint(self, self.scorer_name)
 
-    def _matches(self, page: ScoredPage) -> list[Tokens]:
-        if isinstance(self.scorer, KeywordScorer):
-            return self.scorer.matches(page)
-        terms = strongest(self.scorer.contributions(page), MATCHED_WORDS)
-        return sequences_of(terms, self.analyzer, page.language)
+    def _default_scorer(self) -> str:
+        return "meaning" if self.about else "tfidf" if self.examples else "keyword"
+
+    def _check_parts(self) -> None:
+        """Raise WrongCall unless there is a topic, and one that the scorer can work with."""
+        if not (self.keywords or self.examples):
+            raise WrongCall(
+                'no topic: give -a about="plain words", -a query="some words" '
+                "or -a examples=FILES-OR-URLS"
+            )
+        if not (self.examples or any(each.clauses for each in self.keywords)):
+            if not self.about:
+                raise WrongCall(
+                    f"query {self.keywords[0].text!r} only excludes: add a word to look for"
+                )
+            fault = "only excludes" if self.about.unwanted else "names no subject"
+            raise WrongCall(
+                f"about {self.about.text!r} {fault}: say what to look for, "
+                "or put a name in double quotes"
+            )
+        if self.scorer_name == "keyword" and not (self.query and self.query.clauses):
+            raise WrongCall("scorer=keyword needs a query with a word to look for")
+        if self.scorer_name == "classifier" and not self.examples:
+            raise WrongCall("scorer=classifier needs examples to learn from")
+
+    def _statement(self) -> Iterator[str]:
+        if self._query_was_sentence:
+            yield (
+                "The query reads as a sentence, so it is taken as `about`; "
+                "-a scorer=keyword would require each word"
+            )
+        if self.about:
+            yield f"About: {self.about}"
+        if self.query:
+            count = len(self.query.pattern(self.language).clauses)
+            yield f"Query: {self.query} ({plural(count, 'clause')})"
+            yield from self.query.notices()
+        if self.examples:
+            words = ", ".join(self.example_words(8))
+            yield f"Examples: {plural(len(self.examples), 'page')}, mostly about {words}"
+        if self.counter_examples:
+            use = {
+                "keyword": "; they do not change the keyword score",
+                "tfidf": "; they set the threshold, and scorer=classifier would learn from them",
+            }.get(self.scorer_name, "")
+            yield f"Counter-examples: {plural(len(self.counter_examples), 'page')}{use}"
+
+    def _rule(self) -> str:
+        if self.scorer_name == "keyword":
+            return "a relevant page satisfies every clause"
+        return f"a relevant page scores {self.threshold:.3f} or more"
+
+    def _weightless(self) -> Iterator[str]:
+        """Name the query's words that a vector cannot hold, so that none is lost silently."""
+        if self.scorer_name not in ("tfidf", "classifier"):
+            return
+        weights = self.weights(self.language)
+        lost = [
+            word
+            for word in (self.query.words if self.query else ())
+            if weights.keys().isdisjoint(self.analyzer.terms(word, self.language))
+        ]
+        if not weights:
+            yield "No word of the topic has any weight in this corpus, so every page will score 0"
+        elif lost:
+            yield f"Without weight (stop words, or ruled out by the corpus): {', '.join(lost)}"
+
+    def _analysis(self) -> str:
+        analyzer = self.analyzer
+        parts = [analyzer.name]
+        if not analyzer.is_classic:
+            parts.append(f"stemmer {analyzer.stemmer}")
+            parts.append(
+                f"language {analyzer.language or f'of each page (topic: {self.language})'}"
+            )
+        if analyzer.ngrams > 1:
+            parts.append(f"n-grams up to {analyzer.ngrams}")
+        if analyzer.synonyms:
+            parts.append(f"{plural(len(analyzer.synonyms), 'set')} of synonyms")
+        if not analyzer.stop_words:
+            parts.append("no stop words")
+        return f"Analyzer: {', '.join(parts)}"
+
+
+def _scorer_class(name: str) -> type[Scorer]:
+    found = load_class(name, Scorer, SCORERS)
+    if found.score is Scorer.score:
+        raise WrongCall(f"scorer {name!r} does not define score(self, page)")
+    return found

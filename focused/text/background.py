@@ -14,6 +14,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from focused.text.analyzer import Analyzer
+from focused.text.frequencies import CorpusTable
 from focused.text.languages import DEFAULT_LANGUAGE
 from focused.text.splitting import characters, is_unspaced
 from focused.text.wordlists import frequency_bands
@@ -22,6 +23,7 @@ DOCUMENTS = 10_000
 PAGE_LENGTH = 500
 ENGLISH_TABLE = "english.tsv.gz"
 
+_REMEMBERED_TERMS = 30_000
 _HIGHEST_IDF = math.log(DOCUMENTS)
 _NUMBER_RATE = 0.05  # wordfreq does not list numbers one by one
 _PHRASE_AFFINITY = 10  # words that do meet, meet more often than chance would have it
@@ -74,6 +76,19 @@ class Background:
 
     def _rate_in_a_row(self, terms: list[str]) -> float:
         return PAGE_LENGTH * math.prod(self._rate(term) / PAGE_LENGTH for term in terms)
+
+
+class Idfs(dict[str, float]):
+    """Gives log(N / DF) for any term, and remembers a bounded number of answers."""
+
+    def __init__(self, corpus: CorpusTable | Background) -> None:
+        self.corpus = corpus
+
+    def __missing__(self, term: str) -> float:
+        if len(self) >= _REMEMBERED_TERMS:
+            self.clear()
+        self[term] = idf = self.corpus.idf(term)
+        return idf
 
 
 def document_frequency(rate: float) -> int:

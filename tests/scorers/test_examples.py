@@ -12,8 +12,8 @@ import pytest
 from focused.errors import WrongCall
 from focused.extract import Document, read_page
 from focused.scorers import Topic
-from focused.scorers.counting import count_corpus
 from focused.text import Analyzer
+from focused.topic import count_corpus
 
 ROOT = Path(__file__).parents[2]
 CLASSIC = Analyzer("classic")

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from focused.text import Analyzer, Passage
+from focused.text.analyzer import Analyzer
 from focused.text.lexicon import Tokens
-from focused.text.passage import locate
+from focused.text.passage import Passage, locate
 from focused.text.splitting import Span
 
 LENGTH = 240

@@ -1,42 +1,42 @@
 """A topic as bytes, so that a job does not depend on the user's files."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import zlib
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from focused.errors import WrongCall
 from focused.extract import Document
 from focused.text import Analyzer, CorpusTable
+from focused.topic.profile import TopicProfile
 
-if TYPE_CHECKING:
-    from focused.scorers.topic import Topic
-
-VERSION = 1
+VERSION = 2
+"""Version 1 lacks `about` and `model`."""
 
 _CONTENT = ("title", "title_is_given", "h1", "h2", "text", "language")
 _EXAMPLES = ("examples", "counter_examples")
 
 
-def dump(topic: Topic) -> bytes:
+def dump(topic: TopicProfile, scorer: str) -> bytes:
     """Return everything that the topic's scores depend on, as compressed JSON."""
-    state = {"version": VERSION, **_state(topic, ("url", *_CONTENT))}
+    state = {"version": VERSION, **_state(topic, scorer, ("url", *_CONTENT))}
     return zlib.compress(json.dumps(state).encode())
 
 
 def load(data: bytes) -> dict[str, Any]:
-    """Return the arguments that build the dumped topic again."""
+    """Return the arguments of `Topic` that build the dumped topic again."""
     try:
         state = json.loads(zlib.decompress(data))
-        if state["version"] != VERSION:
+        if state["version"] not in range(1, VERSION + 1):
             raise WrongCall(
                 f"the job's topic has format version {state['version']}, "
-                f"and this release reads version {VERSION}"
+                f"and this release reads versions 1 to {VERSION}"
             )
         return {
             "query": state["query"],
+            "query_is_keywords": True,
+            "about": state.get("about"),
+            "model": state.get("model"),
             "scorer": state["scorer"],
             "analyzer": Analyzer(**state["analyzer"]),
             "corpus": state["corpus"] and CorpusTable.from_text(state["corpus"]),
@@ -48,18 +48,20 @@ def load(data: bytes) -> dict[str, Any]:
         raise WrongCall("the job's topic is damaged and cannot be read") from None
 
 
-def fingerprint(topic: Topic) -> str:
+def fingerprint(topic: TopicProfile, scorer: str) -> str:
     """Return a digest that ignores where the examples came from, and their order."""
-    state = _state(topic, _CONTENT)
+    state = _state(topic, scorer, _CONTENT)
     for kind in _EXAMPLES:
         state[kind].sort(key=json.dumps)
     return hashlib.sha256(json.dumps(state, sort_keys=True).encode()).hexdigest()
 
 
-def _state(topic: Topic, fields: tuple[str, ...]) -> dict[str, Any]:
+def _state(topic: TopicProfile, scorer: str, fields: tuple[str, ...]) -> dict[str, Any]:
     return {
         "query": topic.query and topic.query.text,
-        "scorer": topic.scorer_name,
+        "about": topic.about and topic.about.text,
+        "model": topic.model,
+        "scorer": scorer,
         "analyzer": topic.analyzer.options(),
         "corpus": topic.corpus and topic.corpus.to_bytes().decode(),
         **{

@@ -1,15 +1,34 @@
 """A keyword query, and what it asks of a page in each language."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from focused.errors import WrongCall
-from focused.scorers.filler import opening_length, split_at_particles
-from focused.scorers.parser import Item, Syntax, parse, plain_words
 from focused.text import Analyzer
 from focused.text.languages import DEFAULT_LANGUAGE, guess_query_language
 from focused.text.lexicon import CAPITALS_MARK, Tokens
 from focused.text.variants import joined, variants
+from focused.topic.parser import Item, Syntax, parse, plain_words
+
+# These count as filler only in an opening that ends in a connector, so that "information on
+# herons" loses two words and "information retrieval" none.
+_REQUEST_WORDS = """
+    anything article articles collect content crawl details documents everything facts fetch find
+    get give info information know learn like look looking material need page pages please read
+    related relating resources search searching show site sites something stuff tell things want
+    web webpages websites alles artikel informationen infos seiten informations tout artículos
+    información páginas todo articoli informazioni pagine tutto informações tudo informatie
+"""
+_CONNECTORS = "about concerning regarding on über zu zum zur sur sobre su sui sul sulla over"
+_TWO_WORD_CONNECTORS = ("related to", "relating to", "looking for", "search for", "searching for")
+
+# Japanese writes no spaces, but a particle between two nouns shows where they end.
+_NOUN = "[\u30a1-\u30ff\u3400-\u9fffA-Za-z0-9]"
+_PARTICLE = re.compile(
+    f"(?<={_NOUN})((?:について|に関する)の?(?:情報|ページ|記事)?|[のとやをにはがで](?={_NOUN}))"
+)
 
 
 @dataclass(frozen=True)
@@ -137,7 +156,7 @@ class Query:
         lexicon = self.analyzer.lexicon(self.language)
         if self.analyzer.stop_words and not self.analyzer.is_classic:
             words = [each[0].text if _is_bare_word(each) else "" for each in clauses[:-1]]
-            opening = opening_length(words, lexicon.stop_words)
+            opening = _opening_length(words, lexicon.stop_words)
             self._leave_out("filler", words[:opening])
             clauses = [part for each in clauses[opening:] for part in self._split_japanese(each)]
         kept = [[item for item in clause if not self._is_stop_word(item)] for clause in clauses]
@@ -146,7 +165,7 @@ class Query:
     def _split_japanese(self, clause: list[Item]) -> list[list[Item]]:
         if len(clause) > 1:
             return [clause]
-        words, particles = split_at_particles(clause[0])
+        words, particles = _split_at_particles(clause[0])
         self._leave_out("particles", particles)
         return [[word] for word in words]
 
@@ -184,3 +203,23 @@ def _is_bare_word(clause: list[Item]) -> bool:
 def _label(clause: list[Item]) -> str:
     words = " ".join(map(str, clause))
     return words if len(clause) == 1 else f"({words})"
+
+
+def _opening_length(words: Sequence[str], stop_words: frozenset[str]) -> int:
+    """Return how many of the first words only lead up to the topic: "everything about"."""
+    fillers = stop_words.union(_REQUEST_WORDS.split(), _CONNECTORS.split())
+    lowered = [word.casefold() for word in words]
+    length = 0
+    for place, word in enumerate(lowered):
+        if word not in fillers:
+            break
+        pair = " ".join(lowered[max(place - 1, 0) : place + 1])
+        if word in _CONNECTORS.split() or pair in _TWO_WORD_CONNECTORS:
+            length = place + 1
+    return length
+
+
+def _split_at_particles(item: Item) -> tuple[list[Item], list[str]]:
+    """Return the words of a Japanese expression, and the particles between them."""
+    pieces = [item.text] if item.quoted else _PARTICLE.split(item.text)
+    return [item._replace(text=word) for word in pieces[::2] if word], pieces[1::2]

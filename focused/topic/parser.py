@@ -42,6 +42,11 @@ def parse(query: str) -> Syntax:
     return _Parser(query).parse()
 
 
+def has_operator(query: str) -> bool:
+    """Whether a query has a bracket, a quote, a minus, AND, OR or NOT."""
+    return any(_symbol(match).kind != "word" for match in _SYMBOL.finditer(query))
+
+
 def plain_words(query: str) -> Syntax:
     """Read a query as words alone, which cannot fail."""
     words = re.findall(rf"[^\s(（)）{_QUOTES},;]+", query)

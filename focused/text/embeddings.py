@@ -1,0 +1,82 @@
+"""Embeddings: vectors that lie close together for texts that mean much the same."""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from safetensors.numpy import load_file
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from focused.errors import FocusedError
+
+Vectors = NDArray[np.float32]
+"""One vector, or one in each row."""
+
+MAX_CHARACTERS = 3000
+"""How much of a text is embedded."""
+
+
+class Embedder:
+    """A model that turns texts into vectors. Threads may share one."""
+
+    name: str
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """Return a row of length 1 for each text, or of zeros for an empty one."""
+        raise NotImplementedError
+
+    def knows(self, language: str) -> bool:
+        """Whether the vectors of texts in this language reflect their meaning."""
+        raise NotImplementedError
+
+
+class StaticEmbedder(Embedder):
+    """WordLlama's table of token vectors. A text's vector is the mean of its tokens'.
+
+    The two files are read directly and at first use, since importing wordllama is slow.
+    """
+
+    name = "wordllama"
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        tokenizer, table = self._model
+        rows = np.zeros((len(texts), table.shape[1]), np.float32)
+        for row, text in zip(rows, texts, strict=True):
+            if words := tidy(text):
+                ids = tokenizer.encode(words, add_special_tokens=False).ids
+                table[ids].sum(axis=0, dtype=np.float32, out=row)
+        return unit(rows)
+
+    def knows(self, language: str) -> bool:
+        return language == "en"
+
+    @cached_property
+    def _model(self) -> tuple[CompiledTokenizer, NDArray[np.float16]]:
+        package = find_spec("wordllama")
+        if package is None or package.origin is None:
+            raise FocusedError("the embedding model is missing: install focused again with pip")
+        folder = Path(package.origin).parent
+        tokenizer = Tokenizer.from_file(folder / "tokenizers/l2_supercat_tokenizer_config.json")
+        table = load_file(folder / "weights/l2_supercat_256.safetensors")["embedding.weight"]
+        return tokenizer.compile(), table
+
+
+@cache
+def default_embedder() -> Embedder:
+    """Return the model that comes with the install. A process holds one copy of it."""
+    return StaticEmbedder()
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Return the vectors scaled to length 1. Zeros stay zeros."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
+    return scaled
+
+
+def tidy(text: str) -> str:
+    """Return the part of a text that is embedded, on one line and without lone surrogates."""
+    return " ".join(text[:MAX_CHARACTERS].split()).encode(errors="ignore").decode()
