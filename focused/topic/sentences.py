@@ -19,6 +19,7 @@ _WORD = re.compile(
 )
 _FULL_STOPS = frozenset(".;!?。")
 _MARKS = _FULL_STOPS.union(",:(、，–—")
+_TWO_WORD_MARKERS = {("other", "than"), ("rather", "than"), ("instead", "of"), ("apart", "from")}
 _NEGATION_REACH = 4  # words, as in "but I am really not"
 
 # Chinese and Japanese write no spaces, and Korean joins its particles to the noun.
@@ -27,11 +28,13 @@ _CJK_REQUEST = re.compile(
     r"(?:一些|所有)?(?:[关關][于於]|有[关關])?"
     r"|(?:的(?:文章|信息|[资資]料|[内內]容|一切|[网網][页頁])|很?感[兴興]趣)(?=[，。]|$)"
     r"|^私は|(?:について|に関して|に関する)?の?(?:情報|ページ|記事)?[をがに]?(?:もっと|詳しく)?"
-    r"(?:知りたい|読みたい|調べたい|探して(?:います|いる|ください)?|教えて(?:ください)?|興味があ(?:ります|る))(?:です)?"
+    r"(?:知りたい|読みたい|調べたい|探して(?:います|いる|ください)?|"
+    r"教えて(?:ください)?|興味があ(?:ります|る))(?:です)?"
     r"|(?:에 (?:대해서?|대한|관한))?(?: (?:정보|글|기사)[를을]?)? (?:알고 싶|읽고 싶|찾고 있|찾아)\w*"
 )
 _CJK_EXCLUSION = re.compile(
-    r"[，,]?(?:但是?)?(?:不要|不包括|不含)([^。]+)|(?:ただし、?)?([^、。\s]+?)(?:以外の?|[をは]除く|は除いて)"
+    r"[，,]?(?:但是?)?(?:不要|不包括|不含)([^。]+)"
+    r"|(?:ただし、?)?([^、。\s]+?)(?:以外の?|[をは]除く|は除いて)"
 )
 
 
@@ -118,7 +121,7 @@ class _Grammar:
                 continue  # part of a name: "Doctors Without Borders"
             if word in self.roles["without"] or (word, words[place + 1]) in _TWO_WORD_MARKERS:
                 return place, place + 1 + (word not in self.roles["without"])
-            if word in self.roles["not"] and words[place + 1] not in _ONLY:
+            if word in self.roles["not"] and words[place + 1] not in self.roles["only"]:
                 for start in range(place - 1, max(place - _NEGATION_REACH, -1) - 1, -1):
                     if start < 0 or words[start] in joiners:
                         return max(start, 0), place + 1
@@ -136,6 +139,8 @@ class _Grammar:
         for place, word in enumerate(words):
             if word not in self.function_words and word not in _MARKS:
                 break
+            if place == 1 and word in self.roles["or"]:
+                return 0, len(words)  # "love and war"
             if word in self.roles["asks"] or word in self.roles["about"]:
                 is_vague = False
             elif word in self.roles["vague"]:
@@ -151,24 +156,6 @@ class _Grammar:
         while end > start + 1 and words[end - 1] in closing:
             end -= 1
         return start, end
-
-
-_TWO_WORD_MARKERS = {("other", "than"), ("rather", "than"), ("instead", "of"), ("apart", "from")}
-_ONLY = frozenset(
-    [
-        "only",
-        "just",
-        "nur",
-        "seulement",
-        "solo",
-        "sólo",
-        "só",
-        "apenas",
-        "alleen",
-        "только",
-        "tylko",
-    ]
-)
 
 
 def _grammar_of(text: str, language: str | None) -> _Grammar:
