@@ -1,35 +1,31 @@
 """The item that the crawl exports for each page."""
 
-from typing import Any, Self
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
 
 from scrapy import Field, Item
 
 from focused.store import Record, Reply
+from focused.store.record import FIELDS
+
+
+class _OpenFields(dict[str, Field]):
+    """Lists the declared fields, and allows any other."""
+
+    def __contains__(self, name: object) -> bool:
+        return True
+
+    def __missing__(self, name: str) -> Field:
+        return Field()
 
 
 class PageItem(Item):
-    """A scored page. docs/output.md describes the fields."""
+    """A scored page. docs/output.md describes the fields, and a pipeline may add its own."""
 
-    url = Field()
-    score = Field()
-    relevant = Field()
-    title = Field()
-    snippet = Field()
-    matched = Field()
-    depth = Field()
-    parent = Field()
-    anchor = Field()
-    status = Field()
-    fetched_at = Field()
-    changed_at = Field()
-    content_type = Field()
-    language = Field()
-    h1 = Field()
-    h2 = Field()
-    text = Field()
-    links = Field()
+    fields = _OpenFields({name: Field() for name in FIELDS})
 
     _reply: Reply | None = None
+    _optional: ClassVar[Mapping[str, Any]] = {}
 
     @classmethod
     def of(cls, record: Record) -> Self:
@@ -39,29 +35,27 @@ class PageItem(Item):
         item._reply = record.reply
         return item
 
+    def __getitem__(self, name: str) -> Any:
+        """Return a field. An optional one is not listed, so only a feed that names it gets it."""
+        if name in self._optional and name not in self.keys():
+            return self._optional[name]
+        return super().__getitem__(name)
 
-class _OwnFields(dict[str, Any]):
-    """A page that a pipeline has made a dict of, which is how fields are added."""
 
-    _reply: Reply | None = None
-
-
-def item_of(record: Record) -> object:
-    """Return a stored page as an item. One to which a pipeline added fields is a dict."""
-    if record.amended is None or record.amended.keys() <= PageItem.fields.keys():
-        return PageItem.of(record)
-    return with_reply(record.amended, record.reply)
+def item_of(record: Record) -> PageItem:
+    """Return a stored page as an item, as the user's pipelines left it."""
+    return PageItem.of(record)
 
 
 def with_reply(item: object, reply: Reply | None) -> object:
     """Give a page's body back to the copy or the dict that a pipeline made of its item."""
-    if reply and type(item) is dict:
-        item = _OwnFields(item)
-    if isinstance(item, PageItem | _OwnFields):
+    if type(item) is dict:
+        item = PageItem(item)
+    if isinstance(item, PageItem):
         item._reply = reply
     return item
 
 
 def reply_of(item: object) -> Reply | None:
     """Return what the server sent for an item's page, if bodies are kept."""
-    return item._reply if isinstance(item, PageItem | _OwnFields) else None
+    return item._reply if isinstance(item, PageItem) else None
