@@ -2,67 +2,68 @@
 
 import math
 import re
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Collection
+from functools import cache
+from importlib.resources import files
 
-import pycld2
+from turbohtml import detect
 
 from focused.errors import WrongCall, did_you_mean
-from focused.text.stop_words import snowball_lists
+from focused.text.stop_words import snowball_lists, stop_words
 from focused.text.wordlists import frequency_bands
 
 DEFAULT_LANGUAGE = "en"
-
-_OTHER_CODES = {
-    "iw": "he",
-    "jw": "jv",
-    "in": "id",
-    "nb": "no",
-    "fil": "tl",
-    "jp": "ja",
-    "cn": "zh",
-    "eng": "en",
-    "deu": "de",
-    "ger": "de",
-    "fra": "fr",
-    "fre": "fr",
-    "spa": "es",
-    "ita": "it",
-    "por": "pt",
-    "nld": "nl",
-    "rus": "ru",
-    "jpn": "ja",
-    "zho": "zh",
-    "chi": "zh",
-}
-_CODES_BY_NAME = {
-    name.lower(): _OTHER_CODES.get(code, code) for name, code in pycld2.LANGUAGES if len(code) == 2
-}
-_CODES = frozenset(_CODES_BY_NAME.values()) - {"xx", "un"}
 
 _SAMPLE_LENGTH = 400
 _ENOUGH_LETTERS = 150
 _CHARACTERS_PER_THE = 250
 _LETTERS = re.compile(r"[^\W\d_]+")
 _BEYOND_LATIN = re.compile("[\u0370-\u1dff\u1f00-\u1fff\u3040-\ud7ff\uff66-\uff9f]")
-# The languages in Latin letters that a few words are tried against.
-_QUERY_LANGUAGES = ("de", "fr", "es", "it", "pt", "nl", "sv", "da", "no", "fi", "pl", "cs", "tr")
-_UNLISTED_FREQUENCY = 1e-7
-_ODDS_FOR_ENGLISH = 30
+_LATIN_WORD = re.compile("[A-Za-z]+")
+_GREEK_SYMBOL = re.compile("(?<![\u0370-\u03ff])[\u0370-\u03ff]{1,2}(?![\u0370-\u03ff])")
+_KANA = re.compile("[\u3041-\u30fa]")
+_USUAL_SHARE = 0.25
+"""A text with this share of a language's little words is in that language."""
+
+# Languages that the detector takes for a neighbour, with common words that the neighbour lacks.
+_LESSER_KNOWN = {
+    language: frozenset(words.split())
+    for language, words in {
+        "eu": "eta ez dira bat edo behar ezin dago duen diren izan baina hau ere zen dute baino",
+        "ga": "agus ní tá atá bhí chun níl leis nó seo féidir ag",
+        "gl": "unha cun cunha dun dunha nun nunha coa cando tamén máis xa non polo pola moi",
+        "is": "að ekki við með fyrir það sé hvort eða þegar þess verður eru því",
+        "kk": "және үшін мен бұл емес болып немесе бойынша деп оның керек туралы",
+        "ms": "kerana iaitu boleh sahaja mahu bahawa semasa samada ialah daripada hendaklah",
+        "nn": "ikkje eit frå kva berre vert noko korleis mykje",
+        "sq": "të në dhe për është që nuk një së nga mund janë",
+        "sw": "kwa katika kuwa kwamba lakini hiyo ambayo cha wa yake",
+    }.items()
+}
+
+# The languages that a query's words are looked up in, for each script. The first is the default.
+_QUERY_LANGUAGES = {
+    "Latin": ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "no", "fi", "pl", "cs", "tr"),
+    "Cyrillic": ("ru", "uk", "bg", "mk"),
+    "Arabic": ("ar", "fa", "ur"),
+    "Hebrew": ("he",),
+    "Devanagari": ("hi",),
+}
+_UNLISTED_FREQUENCY = 3e-8
+_RARE_FREQUENCY = 2e-7
+_STRONG_ODDS = 100
 
 
 def language_code(tag: str) -> str:
     """Return the ISO 639-1 code for `de`, `de-AT`, `de_DE` or `German`; "" for anything else."""
-    first = re.split(r"[-_,;\s]", tag.strip().lower(), maxsplit=1)[0]
-    code = _OTHER_CODES.get(first) or _CODES_BY_NAME.get(first, first)
-    return code if code in _CODES else ""
+    return _codes().get(re.split(r"[-_,;\s]", tag.strip().lower(), maxsplit=1)[0], "")
 
 
 def check_language(tag: str) -> str:
     """Return the code of a language that the user named."""
     if code := language_code(tag):
         return code
-    hint = did_you_mean(tag, _CODES_BY_NAME)
+    hint = did_you_mean(tag, (name for name in _codes() if len(name) > 3))
     if not hint.endswith("?"):
         hint = "give a two-letter code such as en, de or ja"
     raise WrongCall(f"unknown language {tag!r}: {hint}")
@@ -75,40 +76,81 @@ def detect_language(text: str, declared: str = "") -> str:
     sample = _sample(text)
     if expected == "en" and sample.count(" the ") * _CHARACTERS_PER_THE > len(sample):
         return expected  # which spares most of the web the detector
-    shares = _language_shares(sample)
-    if not shares:
-        return expected
-    found = max(shares, key=shares.__getitem__)
-    if found == expected or shares.get(declared, 0) >= 25:
-        return expected
     words = _LETTERS.findall(sample.casefold())
+    little_words = _little_words(expected)
+    share = sum(map(little_words.__contains__, words)) / max(len(words), 1)
+    if declared and share > _USUAL_SHARE:
+        return expected
     letters = sum(map(len, words))
-    if 3 * len(_BEYOND_LATIN.findall(sample)) > letters:
-        # The script rules out English, but tells Chinese from Japanese only at some length.
-        keeps_declaration = declared and declared != DEFAULT_LANGUAGE and letters < 50
-        return declared if keeps_declaration else found
+    is_latin = 3 * len(_BEYOND_LATIN.findall(sample)) <= letters
+    found, confidence = _detected(sample if is_latin else _LATIN_WORD.sub("", sample))
+    found = _lesser_known(words) or found or expected
+    is_known = little_words and expected not in _LESSER_KNOWN
+    if found == expected or (found != "en" and not is_known):
+        return expected  # the detector may have taken it for a neighbour
+    if not is_latin:
+        # The script rules out English, but tells other languages apart only at some length.
+        return found if expected == "en" or (letters >= 50 and confidence > 0.9) else expected
     if found not in snowball_lists():
-        return found if letters >= _ENOUGH_LETTERS and _reads_as_prose(sample) else expected
+        is_sure = confidence > (0.5 if expected == "en" else 0.9)
+        is_plain = is_sure and letters >= _ENOUGH_LETTERS and _reads_as_prose(sample)
+        return found if is_plain or found in _LESSER_KNOWN else expected
     # Names, code and tables fool the detector, but they lack a language's little words.
-    little_words = snowball_lists()[found] - snowball_lists().get(expected, frozenset())
-    evidence = [word for word in words if len(word) > 1 and word in little_words]
+    telling = snowball_lists()[found] - little_words
+    evidence = [word for word in words if len(word) > 1 and word in telling]
     is_plain = len(set(evidence)) >= (4 if declared else 2) and len(evidence) >= len(words) / 16
     return found if is_plain else expected
 
 
 def guess_query_language(query: str) -> str:
-    """Return the language in which a few words are likeliest. In doubt it is English."""
-    if _BEYOND_LATIN.search(query):
-        shares = _language_shares(query, best_effort=True)
-        shares.pop(DEFAULT_LANGUAGE, None)
-        return max(shares, key=shares.__getitem__, default=DEFAULT_LANGUAGE)
-    words = set(_LETTERS.findall(query.casefold()))
-    in_english = _frequencies(words, DEFAULT_LANGUAGE)
-    if all(frequency > _UNLISTED_FREQUENCY for frequency in in_english):
-        return DEFAULT_LANGUAGE
-    likelihoods = {code: _log_sum(_frequencies(words, code)) for code in _QUERY_LANGUAGES}
-    likelihoods[DEFAULT_LANGUAGE] = _log_sum([*in_english, _ODDS_FOR_ENGLISH])
-    return max(likelihoods, key=likelihoods.__getitem__)
+    """Return the language of a few words. It is English unless the evidence is strong."""
+    # Acronyms, formulas and single letters, as in "CRISPR Cas9 β", belong to no language.
+    words = {
+        word.casefold()
+        for word in re.findall(r"\w{2,}", query)
+        if word.isalpha() and (query.isupper() or not word.isupper())
+    }
+    text = _GREEK_SYMBOL.sub("", query)
+    # A query in another script often holds a name in Latin letters, which is the longer part.
+    if 5 * len(_BEYOND_LATIN.findall(text)) > len("".join(_LATIN_WORD.findall(text))):
+        text = _LATIN_WORD.sub("", text)
+        languages = _QUERY_LANGUAGES.get(detect.detect_language(text).script or "")
+        if languages is None:
+            return _detected(text)[0] or DEFAULT_LANGUAGE
+        return _likeliest({word for word in words if not word.isascii()}, languages)
+    return _likeliest(words, _QUERY_LANGUAGES["Latin"])
+
+
+def _likeliest(words: Collection[str], languages: tuple[str, ...]) -> str:
+    """Return the first language, unless the words are far likelier in one of the others."""
+    default, *others = languages
+    if _UNLISTED_FREQUENCY not in _frequencies(words, default, "small").values():
+        return default
+    usual = _frequencies(words, default, "large")
+    log_odds = {default: math.log(_STRONG_ODDS)}
+    for language in others:
+        frequencies = _frequencies(words, language, "small")
+        ratios = {word: frequencies[word] / usual[word] for word in words}
+        telling = [word for word in words if ratios[word] > 5]
+        # One plain word among others is chance: "falco" is Italian, and a genus too.
+        is_chance = len(telling) < 2 and "".join(telling).isascii()
+        if not is_chance or (telling and max(usual.values()) < _RARE_FREQUENCY):
+            log_odds[language] = math.fsum(map(math.log, ratios.values()))
+    return max(log_odds, key=log_odds.__getitem__)
+
+
+def _frequencies(words: Collection[str], language: str, size: str) -> dict[str, float]:
+    found = dict.fromkeys(words, _UNLISTED_FREQUENCY)
+    for frequency, band in frequency_bands(language, size):
+        found |= dict.fromkeys(found.keys() & band, max(frequency, _UNLISTED_FREQUENCY))
+    return found
+
+
+@cache
+def _codes() -> dict[str, str]:
+    """Return the two-letter code for each code and name of a language."""
+    lines = files("focused.text").joinpath("languages.txt").read_text("utf-8").splitlines()
+    return {name: names[0] for names in map(str.split, lines[1:]) for name in names}
 
 
 def _sample(text: str) -> str:
@@ -119,29 +161,29 @@ def _sample(text: str) -> str:
     return " ".join(text[start : start + _SAMPLE_LENGTH] for start in (0, step, 2 * step))
 
 
-def _language_shares(text: str, best_effort: bool = False) -> dict[str, int]:
-    """Return the percentage of the text in each language that CLD2 is sure of."""
-    text = " ".join(text.split())
-    if not text.isprintable():  # CLD2 refuses control characters
-        text = "".join(filter(str.isprintable, text))
-    with suppress(pycld2.error):
-        is_sure, _, guesses = pycld2.detect(text, isPlainText=True, bestEffort=best_effort)
-        if is_sure or best_effort:
-            return {code: share for _, tag, share, _ in guesses if (code := language_code(tag))}
-    return {}
+def _detected(text: str) -> tuple[str, float]:
+    """Return the language whose letter trigrams fit a text best, and the confidence in it."""
+    match = detect.detect_language(text)
+    # Japanese can have more Chinese characters than kana, but Chinese has no kana.
+    if match.language == "cmn" and len(_KANA.findall(text)) * 20 > len(text):
+        return "ja", 1.0
+    return language_code(match.language or ""), match.confidence
+
+
+def _lesser_known(words: list[str]) -> str:
+    """Return a language that the detector lacks, if a text has enough of its little words."""
+    for language, little_words in _LESSER_KNOWN.items():
+        found = little_words.intersection(words)
+        if len(found) >= 3 and sum(map(found.__contains__, words)) * 40 >= len(words):
+            return language
+    return ""
+
+
+@cache
+def _little_words(language: str) -> frozenset[str]:
+    return _LESSER_KNOWN.get(language) or stop_words(language)
 
 
 def _reads_as_prose(text: str) -> bool:
     words = text.split()
     return sum(word.isalpha() and word.islower() for word in words) >= len(words) / 2
-
-
-def _frequencies(words: set[str], language: str) -> list[float]:
-    found = dict.fromkeys(words, _UNLISTED_FREQUENCY)
-    for frequency, band in frequency_bands(language):
-        found.update(dict.fromkeys(words.intersection(band), frequency))
-    return list(found.values())
-
-
-def _log_sum(numbers: Iterable[float]) -> float:
-    return math.fsum(map(math.log, numbers))
