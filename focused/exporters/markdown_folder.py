@@ -11,6 +11,7 @@ from itemadapter import ItemAdapter
 
 from focused.exporters.exporter import Exporter
 from focused.exporters.folder import Folder
+from focused.extract.markdown import markdown_of
 from focused.items import reply_of
 
 _NOT_IN_FRONT_MATTER = ("snippet", "h1", "h2", "text", "links")
@@ -27,11 +28,11 @@ class MarkdownExporter(Exporter):
         self._without_body = 0
 
     def export_item(self, item: Any) -> None:
-        from focused.results.markdown import markdown_of
-
         page, reply = ItemAdapter(item), reply_of(item)
         self._without_body += reply is None and "html" in page.get("content_type", "")
-        document = f"{self._front_matter(item)}\n{markdown_of(page, reply)}\n"
+        headers = {name.lower(): value for name, value in reply.headers} if reply else {}
+        markdown = markdown_of(page, reply.body if reply else None, headers.get("content-type", ""))
+        document = f"{self._front_matter(item)}\n{markdown}\n"
         content = document.encode(errors="replace")
         if isinstance(self.file, Folder):
             self.file.put(file_name(page.get("url") or document), content)

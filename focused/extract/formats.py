@@ -55,7 +55,7 @@ def read_page(
     if declared in _XML_TYPES and "<html" not in head.lower():
         raise Unreadable("not text")
     if declared in _HTML_TYPES or _HTML_TAG.search(head):
-        return read_html(text, url, encoding)
+        return read_html(text, url, encoding, options)
     if declared in _PDF_TYPES:
         raise Unreadable("broken PDF")
     return read_plain(text, url)

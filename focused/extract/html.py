@@ -1,208 +1,89 @@
-"""An HTML page as a `Document`: its own content, and the links of the whole page."""
+"""An HTML page as a `Document`: its main content, its metadata, and the links of the whole page."""
 
 import re
-from bisect import bisect_left, bisect_right
-from itertools import accumulate, compress
 
-from focused.extract.boilerplate import Part
-from focused.extract.document import Document, Link
-from focused.extract.outline import HEADINGS, Outline, Span
-from focused.extract.plain import BREAK, MAX_LINKS, tidy, tidy_blocks
-from focused.net.urls import encode_query, has_other_scheme, resolve, resolver
+from focused.extract.bylines import Byline
+from focused.extract.document import ContentOptions, Document, Link
+from focused.extract.hyperlinks import LinkReader
+from focused.extract.main_content import MainContent
+from focused.extract.metadata import MAX_HEADING, Head, selector_of, split_tags
+from focused.extract.outline import Outline, parse
+from focused.extract.plain import tidy
 
 ROBOT_NAMES = ("robots", "focusedbot")
-_CONTEXT = 100
-_MAX_ANCHOR = 300
-_MAX_HEADING = 1000
-_MAX_HREF = 10_000
 _SCRIPTED_TEXT = 200
+_MAX_HEADINGS = 2000
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
-_MAX_REFRESH_WAIT = 10
+_FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+json")
 
 
-def read_html(html: str, url: str = "", encoding: str = "utf-8") -> Document:
-    return _Reading(Outline.of(html), url, encoding).document()
+def read_html(
+    html: str, url: str = "", encoding: str = "utf-8", options: ContentOptions | None = None
+) -> Document:
+    tree = parse(html)
+    has_scripts = tree.select_one("script") is not None
+    head = Head(tree, url)
+    outline = Outline(tree, url, head.base, encoding)
+    content = MainContent(outline, head, options or ContentOptions())
+    reader = LinkReader(outline, content)
+    document = Document(
+        url=url,
+        title=head.title,
+        text="\n".join([line.text for line in content.lines()]),
+        kind="listing" if content.is_listing else "content",
+        bad_links=reader.bad_links,
+    )
+    document.looks_scripted = has_scripts and len(document.text) < _SCRIPTED_TEXT
+    for target in filter(None, map(outline.resolve, head.hrefs("next"))):
+        reader.links.setdefault(target, Link(target, in_content=False)).is_next = True
+    document.links = list(reader.links.values())
+    _read_headings(document, outline, content)
+    _read_head(document, outline, head)
+    _read_metadata(document, outline, head, content)
+    return document
 
 
-class _Reading:
-    def __init__(self, outline: Outline, url: str, encoding: str) -> None:
-        self.outline = outline
-        self.url = url
-        self.encoding = "" if encoding.startswith("utf") else encoding
-        self.whole_text = "".join(outline.pieces)
-        self.offsets = [0, *accumulate(map(len, outline.pieces))]
-        self.anchor_starts = [anchor.start for anchor in outline.anchors]
-        self.is_content = self._find_content()
-        self.headings = [
-            span for span in outline.spans if span.tag in HEADINGS and self.is_content[span.start]
-        ]
-        self.heading_starts = [span.start for span in self.headings]
-        self.heading_texts = {0: ""}
-        """By the number of headings above a link, the last one's text."""
-        bases = (found["href"] for tag, found in outline.head if tag == "base" and found["href"])
-        self.base = resolve(next(bases, ""), url) or url
-        self.resolve = resolver(self.base)
+def _read_headings(document: Document, outline: Outline, content: MainContent) -> None:
+    kept = [b.element for b in outline.headings if b.tag <= "h2" and content.kept[b.index]]
+    for heading in selector_of(kept[:_MAX_HEADINGS]).xpath("/*/*/h1 | /*/*/h2") if kept else ():
+        if text := tidy("".join(heading.root.itertext()))[:MAX_HEADING].removesuffix("¶").strip():
+            (document.h1 if heading.root.tag == "h1" else document.h2).append(text)
 
-    def document(self) -> Document:
-        content = "".join(compress(self.outline.pieces, self.is_content))
-        document = Document(
-            url=self.url,
-            title=tidy("".join(self.outline.title))[:_MAX_HEADING],
-            h1=self._headings("h1"),
-            h2=self._headings("h2"),
-            text=tidy_blocks(content),
-        )
-        document.looks_scripted = self.outline.has_scripts and len(document.text) < _SCRIPTED_TEXT
-        self._read_head(document)
-        self._read_links(document)
-        return document
 
-    def _find_content(self) -> bytearray:
-        """Mark each piece of text as content (1) or furniture (0)."""
-        spans = self.outline.spans
-        mains = [span.start for span in spans if span.part is Part.MAIN]
-        h1s = [span for span in spans if span.tag == "h1"]
-        h1_starts = [span.start for span in h1s]
-        offsets, anchors = self.offsets, self.outline.anchors
-        linked = [0, *accumulate([offsets[each.end] - offsets[each.start] for each in anchors])]
-        all_prose = len(self.whole_text) - linked[-1]
+def _read_head(document: Document, outline: Outline, head: Head) -> None:
+    attr = outline.root.element.attr
+    document.language = attr("lang") or attr("xml:lang") or head.first("content-language")
+    document.canonical = head.canonical
+    document.generator = head.first("generator")
+    for name in ROBOT_NAMES:
+        document.robots = document.robots.union(*map(robot_directives, head.meta.get(name, ())))
+    feeds = (
+        outline.resolve(link.get("href", ""))
+        for _, link in head.links
+        if link.get("type", "").strip().lower() in _FEED_TYPES
+    )
+    document.feeds = list(dict.fromkeys(filter(None, feeds)))
+    is_only_a_signpost = len(document.text) < 2 * _SCRIPTED_TEXT
+    if is_only_a_signpost and (refresh := parse_refresh(head.first("refresh"))):
+        document.refresh_delay, document.refresh = refresh[0], outline.resolve(refresh[1]) or ""
 
-        def within(starts: list[int], span: Span) -> slice:
-            return slice(bisect_left(starts, span.start), bisect_left(starts, span.end))
 
-        def holds(starts: list[int], span: Span) -> bool:
-            found = within(starts, span)
-            return bool(found.start < found.stop)
+def _read_metadata(document: Document, outline: Outline, head: Head, content: MainContent) -> None:
+    headline = outline.text_of(content.headline) if content.headline else head.bare_title()
+    document.headline = headline[:MAX_HEADING].removesuffix("¶").strip()
+    byline = Byline(outline, head, content, document.language)
+    document.published, document.author = byline.published(), byline.author()
+    document.description = head.description()
+    document.tags = head.tags()
+    if not document.tags and not content.is_listing:
+        tagged = outline.tree.select("a[rel~=tag]:not(aside *, nav *)")
+        document.tags = split_tags([link.text for link in tagged])
 
-        def wraps_content(span: Span) -> bool:
-            inside = within(self.anchor_starts, span)
-            prose = (
-                offsets[span.end] - offsets[span.start] - linked[inside.stop] + linked[inside.start]
-            )
-            if prose * 2 <= all_prose:
-                return False
-            return holds(h1_starts, span) or holds(mains, span) or prose > 10 * _SCRIPTED_TEXT
 
-        declared = [
-            span.start for span in spans if span.part is Part.MAIN and span.tag != "article"
-        ]
-        is_content = bytearray(b"\1") * (len(self.outline.pieces) + 1)
-        main_end = furniture_end = 0
-        for span in spans:
-            if span.start < furniture_end or span.part is Part.ORDINARY:
-                continue
-            if span.part is Part.MAIN:
-                main_end = max(main_end, span.end)
-            elif not (
-                holds(declared, span)  # an unclosed <nav>, or a wrapper
-                or (span.part is Part.MASTHEAD and span.start < main_end)
-                or (span.part is not Part.FURNITURE and wraps_content(span))
-            ):
-                furniture_end = span.end
-                is_content[span.start : span.end] = bytes(span.end - span.start)
-                if span.part is Part.MASTHEAD:
-                    for h1 in h1s[within(h1_starts, span)][:1]:
-                        is_content[h1.start : h1.end + 1] = b"\1" * (h1.end + 1 - h1.start)
-        return is_content
-
-    def _text(self, start: int, end: int, limit: int) -> str:
-        begin, finish = self.offsets[start], self.offsets[end]
-        if finish - begin <= limit:
-            return tidy(self.whole_text[begin:finish])
-        return tidy(self.whole_text[begin : min(finish, begin + 4 * limit)])[:limit]
-
-    def _headings(self, tag: str) -> list[str]:
-        headings = (
-            self._text(span.start, span.end, _MAX_HEADING).removesuffix("¶").strip()
-            for span in self.headings
-            if span.tag == tag
-        )
-        return [heading for heading in headings if heading]
-
-    def _read_head(self, document: Document) -> None:
-        canonicals = set()
-        for tag, found in self.outline.head:
-            header = found["http-equiv"].lower()
-            if tag == "html":
-                document.language = document.language or found["lang"] or found["xml:lang"]
-            elif tag == "link" and "canonical" in found["rel"].lower().split():
-                canonicals.add(self._resolve(found["href"]) or "")
-            elif found["name"].strip().lower() in ROBOT_NAMES:
-                document.robots |= robot_directives(found["content"])
-            elif header == "content-language":
-                document.language = document.language or found["content"]
-            elif header == "refresh" and (refresh := _REFRESH.match(found["content"])):
-                is_only_a_signpost = len(document.text) < 2 * _SCRIPTED_TEXT
-                if int(refresh[1]) <= _MAX_REFRESH_WAIT and is_only_a_signpost:
-                    document.refresh = self._resolve(refresh[2]) or ""
-        if len(canonicals) == 1:  # several that differ say nothing
-            document.canonical = canonicals.pop()
-
-    def _resolve(self, href: str) -> str | None:
-        if self.encoding and not href.isascii():
-            href = encode_query(href, self.encoding)
-        return self.resolve(href)
-
-    def _read_links(self, document: Document) -> None:
-        links: dict[str, Link] = {}
-        resolved: dict[str, str | None] = {}
-        for anchor in self.outline.anchors:
-            href, mark, _ = anchor.href.partition("#")
-            if mark and not href and self.base == self.url:
-                continue
-            if href not in resolved:
-                resolved[href] = self._resolve(href) if len(href) <= _MAX_HREF else None
-                if resolved[href] is None and self.base and not has_other_scheme(href):
-                    document.bad_links += 1
-            if (url := resolved[href]) is None or (mark and url == self.url):
-                continue
-            text = self._text(anchor.start, anchor.end, _MAX_ANCHOR)
-            text = text or tidy(anchor.label[:_MAX_ANCHOR])
-            in_content = bool(self.is_content[anchor.start])
-            nofollow = "nofollow" in anchor.element.get("rel", "").lower()
-            if earlier := links.get(url):
-                nofollow = earlier.nofollow = earlier.nofollow and nofollow
-                if len(earlier.anchor) < _MAX_ANCHOR and text not in earlier.anchor:
-                    earlier.anchor = f"{earlier.anchor} {text}".lstrip()
-                if earlier.in_content or not in_content:
-                    continue
-                text = earlier.anchor
-            elif len(links) == MAX_LINKS:
-                document.bad_links += 1
-                continue
-            place = " ".join(anchor.place).lstrip()
-            links[url] = link = Link(url, text, "", in_content, place, anchor.group, nofollow)
-            if in_content:
-                link.context = self._context(anchor.start, anchor.end) or self._caption(anchor.end)
-                link.heading = self._heading_above(anchor.start)
-        document.links = list(links.values())
-
-    def _context(self, start: int, end: int) -> str:
-        """Return the text beside a link within its block, less the words that the cut splits."""
-        begin, finish = self.offsets[start], self.offsets[end]
-        _, bounded, before = self.whole_text[max(begin - _CONTEXT, 0) : begin].rpartition(BREAK)
-        if not bounded:
-            before = before.partition(" ")[2]
-        after, bounded, _ = self.whole_text[finish : finish + _CONTEXT].partition(BREAK)
-        if not bounded:
-            after = after.rpartition(" ")[0]
-        return tidy(f"{before} {after}") if before or after else ""
-
-    def _caption(self, end: int) -> str:
-        """Return the words that follow a link which is a block of its own, up to the next link."""
-        following = bisect_left(self.anchor_starts, end)
-        (stop,) = self.anchor_starts[following : following + 1] or [len(self.outline.pieces)]
-        begin = self.offsets[end]
-        after = self.whole_text[begin : min(self.offsets[stop], begin + 3 * _CONTEXT)]
-        caption = tidy(after.lstrip().partition(BREAK)[0])
-        return caption if len(caption) <= _CONTEXT else caption[:_CONTEXT].rpartition(" ")[0]
-
-    def _heading_above(self, start: int) -> str:
-        above = bisect_right(self.heading_starts, start)
-        if above not in self.heading_texts:
-            heading = self.headings[above - 1]
-            self.heading_texts[above] = self._text(heading.start, heading.end, _CONTEXT)
-        return self.heading_texts[above]
+def parse_refresh(value: str) -> tuple[float, str] | None:
+    """Return the delay and the address in a meta refresh or a `Refresh` header."""
+    found = _REFRESH.match(value)
+    return (float(found[1]), found[2].strip()) if found else None
 
 
 def robot_directives(content: str) -> frozenset[str]:

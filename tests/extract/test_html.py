@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.extract import Unreadable, read_page, tree
+from focused.extract import read_page
 from focused.extract.plain import MAX_LINKS
 
 
@@ -19,7 +19,7 @@ def paths(html):
     [
         ("<p>dog</p><p>cat</p>he<b>ron</b>", "dog\ncat\nheron"),
         ('<<b>me</b>> <span title="a > b">and</span> <i class=x>you</i>', "<me> and you"),
-        ("<td>dog</td><td>cat<br>eel</td>", "dog\ncat\neel"),
+        ("<table><td>dog</td><td>cat<br>eel</td>", "dog\ncat\neel"),
         ("a<script>b</script><style>c</style><!-- d --><template>e</template> f", "a f"),
         ("he&shy;ron&nbsp;&amp;\n\t egret\x1b[0m", "heron & egret[0m"),
         ("<ruby>漢<rt>かん</rt>字</ruby>", "漢字"),
@@ -116,9 +116,7 @@ def test_each_block_becomes_a_line(blocks):
     assert read(html).text.splitlines() == [word for _, word in blocks]
 
 
-def test_markup_that_would_take_libxml2_for_ever(monkeypatch):
+def test_endless_attributes_and_nesting():
     attributes = " ".join(f"a{number}=1" for number in range(100_000))
-    assert paths(f'<p {attributes}><a href="/after">x</a>') == ["/after"]
-    monkeypatch.setattr(tree, "MAX_SECONDS", 0)
-    with pytest.raises(Unreadable, match="nested too deeply"):
-        read("<div>" * 100_000 + "</sup>" * 100_000)
+    assert paths(f'<h1 {attributes}><a href="/after">x</a>') == ["/after"]
+    assert paths("<div>" * 100_000 + "</sup>" * 100_000 + '<a href="/deep">x</a>') == ["/deep"]

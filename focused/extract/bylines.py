@@ -1,0 +1,206 @@
+"""Who wrote a page, and when it was published."""
+
+import re
+from collections.abc import Iterator
+from datetime import date, timedelta
+from html import unescape
+
+from turbohtml import Element
+
+from focused.extract.main_content import MainContent
+from focused.extract.metadata import Head, is_page, listed
+from focused.extract.outline import Line, Outline
+from focused.extract.plain import tidy
+
+# How the names of each month begin, in the languages of Europe and in Indonesian.
+_MONTHS = (
+    "jan jän ene gen sty led ocak янв січ tammi ian",
+    "feb fév fev lut únor şub фев лют helmi",
+    "mar mär maer mrz mrt maart břez мар берез maalis",
+    "apr avr abr kwi dub nis апр квіт huhti ápr",
+    "may mai mag maj mei květ мая май трав touko máj",
+    "jun juin giu cze červn haz июн черв kesä iun jún",
+    "jul juil lug lip července tem июл лип heinä iul júl",
+    "aug aoû aou ago sie srp ağu agu авг серп elo",
+    "sep set wrz září eyl сен верес syys szep",
+    "oct okt ott out paź říj eki окт жовт loka",
+    "nov lis kas ноя листоп marras noi",
+    "dec dez déc dic des gru pros ara дек груд joulu",
+)
+_MONTH_OF = {start: month for month, starts in enumerate(_MONTHS, 1) for start in starts.split()}
+_YEAR, _NAME = r"(?P<year>(?:19|20)\d\d)", r"(?P<month>[^\W\d]{3,12})\.?"
+_DAY, _NUMBER = r"(?P<day>\d\d?)", r"(?P<month>\d\d?)"
+_DATES = [
+    re.compile(rf"(?<![\d.]){pattern}(?!\d)", re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR} ?[-/.年년] ?{_NUMBER} ?[-/.月월] ?{_DAY}",
+        rf"{_DAY}(?:st|nd|rd|th|er|º|\.)?[ -]?(?:de |of )?{_NAME},?[ -](?:del? )?{_YEAR}",
+        rf"\b{_NAME} {_DAY}(?:st|nd|rd|th)? ?,? {_YEAR}",
+        rf"{_DAY}(?P<mark>[-/.]) ?{_NUMBER}[-/.] ?{_YEAR}",
+        rf"^{_YEAR}(?P<month>\d\d)(?P<day>\d\d)",
+        r"(?P<day>\d\d)\.(?P<month>\d\d)\.(?P<year>[0-3]\d)(?![.\w])",
+    )
+]
+_DATE_NAMES = (
+    *("article:published_time", "datepublished", "citation_publication_date", "citation_date"),
+    *("og:published_time", "og:article:published_time", "article:published", "published_time"),
+    *("dc.date.issued", "dcterms.issued", "dcterms.created", "dc.date.created", "dc.date"),
+    *("dcterms.date", "date", "pubdate", "publishdate", "publish-date", "publish_date"),
+    *("publication_date", "parsely-pub-date", "sailthru.date", "datecreated"),
+)
+_AUTHOR_NAMES = (
+    *("citation_author", "author", "article:author", "dc.creator", "dcterms.creator"),
+    *("parsely-author", "sailthru.author", "byl"),
+)
+_OTHERS = "[class*=comment i]:not(body, article, main, :has(h1)), #comments, aside, nav"
+_BY = (
+    r"(?:(?:posted|written|published|reviewed|words|text|story|geschrieben|verfasst|veröffentlicht"
+    r"|publié|écrit|escrito|publicado|scritto|geschreven)\s)?"
+    r"(?:by|von|par|por|door|di|av|af|автор|author|autor(?:in|a)?|auteur|text|作者|文)(?:\s?[:：]\s?|\s)"
+)
+_LEADING_BY = re.compile(rf"^(?:.{{0,40}}?\s)??{_BY}", re.IGNORECASE)
+_BYLINE = re.compile(rf"(?:^|[|·•,–—/-]\s?|\d\s){_BY}(.{{3,80}})", re.IGNORECASE)
+_AFTER_NAME = re.compile(
+    r"\s(?:on|am|le|el|in|at|for|für|[-–—/])\s.*|\s?[|·•(].*|,?\s\S+\.? \d.*|,?\s\d.*"
+    r"|\s?(?:Updated|Published|Posted|Last|Follow)\b.*"
+)
+_SHORT_LINE = 120
+
+
+def date_in(text: str, month_first: bool = False) -> str:
+    """Return the first date that is written in a text, in ISO 8601, or "" if there is none."""
+    found = [match for pattern in _DATES for match in pattern.finditer(text)]
+    for match in sorted(found, key=re.Match.start):
+        year, name, day = int(match["year"]), match["month"].lower(), int(match["day"])
+        starts = (_MONTH_OF.get(name[:length]) for length in range(8, 2, -1))
+        month = int(name) if name.isdecimal() else next(filter(None, starts), 0)
+        if (mark := match.groupdict().get("mark")) and (
+            month > 12 or (month_first and mark != "." and day <= 12)
+        ):
+            month, day = day, month
+        try:
+            when = date(year + 2000 * (year < 100), month, day)
+        except ValueError:
+            continue
+        if date(1970, 1, 1) != when <= date.today() + timedelta(days=1):
+            return when.isoformat()
+    return ""
+
+
+class Byline:
+    """Reads what is declared first, and else the short lines around the headline."""
+
+    def __init__(self, outline: Outline, head: Head, content: MainContent, language: str) -> None:
+        self._outline, self._head, self._content = outline, head, content
+        self._month_first = language.lower() in ("", "en", "en-us", "en_us")
+        self._lines = [] if content.is_listing else self._nearby_lines()
+
+    def published(self) -> str:
+        dates = (date_in(text, self._month_first) for text in self._date_texts() if text)
+        return next(filter(None, dates), "")
+
+    def author(self) -> str:
+        for names in self._author_lists():
+            if found := list(dict.fromkeys(filter(None, map(_name_in, names)))):
+                return "; ".join(found[:20])
+        return ""
+
+    def _nearby_lines(self) -> list[Line]:
+        """Return the short lines below the headline, above it, and at the end of the content."""
+        lines, kept, headline = self._outline.lines, self._content.kept, self._content.headline
+        first = next((n for n, line in enumerate(lines) if kept[line.block.index]), 0)
+        last = next((n for n in range(len(lines))[::-1] if kept[lines[n].block.index]), 0)
+        start, end = (headline.first, headline.last) if headline else (first, first)
+        near = lines[end : end + 12] + lines[max(start - 4, 0) : start][::-1]
+        near += lines[max(last - 1, end) : last + 6]
+        return [
+            line
+            for line in near
+            if line.size < _SHORT_LINE
+            and not _is_sentence(line.text)
+            and line.block.tag != "pre"
+            and not line.block.element.closest(_OTHERS)
+        ]
+
+    def _marked(self, selector: str) -> Iterator[Element]:
+        """Yield the elements that match, those in the lines around the headline first."""
+        if self._content.is_listing:
+            return
+        found = self._outline.tree.select(selector)[:30]
+        near: dict[object, int] = {line.block.element: n for n, line in enumerate(self._lines)}
+
+        def rank(element: Element) -> int:
+            around = (near.get(each) for each in (element, *list(element.ancestors)[:3]))
+            return next((each for each in around if each is not None), len(self._lines))
+
+        yield from (each for each in sorted(found, key=rank) if not each.closest(_OTHERS))
+
+    def _date_texts(self) -> Iterator[str]:
+        head = self._head
+        yield head.declared("datePublished")
+        if self._content.is_listing:
+            return
+        yield from map(head.first, _DATE_NAMES)
+        for element in self._marked("[itemprop~=datePublished], time[pubdate], .published"):
+            yield element.attr("datetime") or element.attr("content") or element.attr("title") or ""
+            yield tidy(element.text[:200])
+        yield head.declared("dateCreated")
+        for line in self._lines:
+            if time := line.block.element.select_one(":scope > time, :scope > :not(div) time"):
+                yield time.attr("datetime") or ""
+            if _HAS_YEAR.search(line.text):
+                yield line.text
+        if path := re.search(r"/(\d{4}[/-]\d\d[/-]\d\d)\b", head.canonical or self._outline.url):
+            yield path[1]
+        for element in self._marked("time, [class*=date i]:not([class*=idate i])"):
+            if len(text := tidy(element.text[:500])) < _SHORT_LINE:
+                yield element.attr("datetime") or text
+        yield head.declared("dateModified")
+        yield head.first("article:modified_time", "og:updated_time", "last-modified")
+
+    def _author_lists(self) -> Iterator[list[str]]:
+        head = self._head
+        names = {
+            str(thing.get("@id")): thing.get("name")
+            for thing in head.things
+            if "@id" in thing and "name" in thing
+        }
+        for thing in filter(is_page, head.things):
+            authors = [
+                each.get("name") or names.get(str(each.get("@id")))
+                if isinstance(each, dict)
+                else each
+                for each in listed(thing.get("author"))
+            ]
+            yield [unescape(n) for each in authors for n in listed(each) if isinstance(n, str)]
+        for name in _AUTHOR_NAMES:
+            yield [each for each in head.meta.get(name, []) if each != head.site_name]
+        for selector in (
+            "[itemprop~=author], [rel~=author]:not(link)",
+            "[class*=author i], [class*=byline i], [class*=autor i], a[href*='/author/']",
+        ):
+            for element in self._marked(selector):
+                named = element.select_one("[itemprop=name], .fn, [class*=name i]") or element
+                if len(text := " ".join(named.strings)) < 1000 and not element.closest(
+                    "body > footer"
+                ):
+                    yield [named.attr("content") or text]
+        for line in self._lines:
+            if (byline := _BYLINE.search(line.text)) and not byline[1][0].islower():
+                yield [byline[1]]
+
+
+_HAS_YEAR = re.compile(r"\d{4}|\d\.\d\d\.\d")
+
+
+def _is_sentence(text: str) -> bool:
+    """Whether a line is prose, whose dates are those of what it tells."""
+    return text.endswith((".", "。")) and not text.endswith("m.") and len(text.split()) > 6
+
+
+def _name_in(text: str) -> str:
+    """Return the name in a byline, or "" if it does not look like one."""
+    name = _AFTER_NAME.sub("", _LEADING_BY.sub("", tidy(text[:300]), count=1)).strip(" ,;:-–—|")
+    if not 1 < len(name) <= 100 or len(name.split()) > 9 or re.search(r"://|@|\d{4}|^\W*\d", name):
+        return ""
+    return "" if re.fullmatch(rf"{_BY}|about the author ", f"{name} ", re.IGNORECASE) else name

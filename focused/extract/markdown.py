@@ -1,0 +1,152 @@
+"""A page's main content as Markdown."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from turbohtml import Element, Markdown, Text
+from w3lib.encoding import html_to_unicode
+
+from focused.extract.document import ContentOptions
+from focused.extract.main_content import MainContent
+from focused.extract.metadata import Head
+from focused.extract.outline import Outline, parse
+
+LARGEST_BODY = 5_000_000
+"""A larger page would hold up a crawl, so it is written from its stored text."""
+
+# Markdown reads no emphasis into snake_case, and a reader wants such names as they are.
+_STYLE = Markdown(
+    escaping=Markdown.Escaping(underscores=False), tables=Markdown.Tables(cell_blocks="text")
+)
+_PERMALINKS = ("", "¶", "#", "§")
+_LAZY_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
+_CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?")
+_LANGUAGE = re.compile(r"\b(?:language|highlight-source|highlight)-([\w+#]+)")
+_MARKUP = re.compile(r"^[#>]|^[-=~`]{3}|<(?=[a-zA-Z/!])|\](?=\()")
+_SPACE = re.compile(r"[^\S \n\t]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff]")
+
+
+def markdown_of(
+    page: Mapping[str, Any],
+    body: bytes | None = None,
+    content_type: str = "",
+    options: ContentOptions | None = None,
+) -> str:
+    """Convert a page's HTML, or without its body set out its text. `page` holds its fields."""
+    content = ""
+    if body and "html" in page.get("content_type", "") and len(body) <= LARGEST_BODY:
+        encoding, html = html_to_unicode(content_type, body)
+        content = _from_html(html, page.get("url", ""), encoding, options or ContentOptions())
+    content = content or _from_text(page)
+    title = page.get("headline") or page.get("title")
+    if title and not page.get("h1") and title not in page.get("h2", ()):
+        content = f"# {_escaped(title)}\n\n{content}"
+    return content.strip()
+
+
+def _from_text(page: Mapping[str, Any]) -> str:
+    marks = dict.fromkeys(page.get("h2", ()), "## ") | dict.fromkeys(page.get("h1", ()), "# ")
+    lines = (line.removesuffix("¶").strip() for line in page.get("text", "").splitlines())
+    return "\n\n".join(marks.pop(line, "") + _escaped(line) for line in lines if line)
+
+
+def _escaped(line: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", line)
+
+
+def _from_html(html: str, url: str, encoding: str, options: ContentOptions) -> str:
+    tree = parse(html)
+    head = Head(tree, url)
+    outline = Outline(tree, url, head.base, encoding)
+    _prune(outline, MainContent(outline, head, options).kept)
+    root = outline.root.element
+    root.remove("iframe, textarea, input, svg")
+    _mend_images(root, outline)
+    _mend_links(root, outline)
+    _mend_tables(root)
+    _name_code_languages(root)
+    for node in root.descendants:
+        if isinstance(node, Text) and not node.data.isprintable():
+            node.data = _CONTROL.sub("", _SPACE.sub(" ", node.data))
+    for element in root.select("h1, h2, h3, h4, h5, h6, li:not(:has(li))"):
+        if not element.text.strip():
+            element.replace_with(*element.select("img"))
+    return root.to_markdown(_STYLE).strip()
+
+
+def _prune(outline: Outline, kept: bytearray) -> None:
+    """Take out of the tree all that is not main content."""
+    wrappers = {outline.root.element}
+    for block in outline.blocks:
+        if kept[block.index]:
+            continue
+        if kept.find(1, block.index, block.stop) < 0:
+            if block.tag in ("td", "th"):
+                block.element.clear()  # so that the other cells stay in their columns
+            elif block.parent:
+                block.element.extract()
+            continue
+        for child in outline.children(block):
+            wrappers.update(
+                [child.element], (a for a in child.element.ancestors if isinstance(a, Element))
+            )
+        for node in list(block.element):
+            if node not in wrappers:
+                node.extract()
+        if block.parent:
+            block.element.tag = "div"
+
+
+def _mend_images(root: Element, outline: Outline) -> None:
+    """Give each image the address that a script or a browser would load. Drop those with none."""
+    for image in root.select("img"):
+        sources = [image.attr(name) for name in _LAZY_SOURCES]
+        picture = image.closest("picture")
+        for element in (image, *(picture.select("source") if picture else ())):
+            sources += [_largest(element.attr(name) or "") for name in _SOURCE_SETS]
+        url = next(filter(None, (outline.resolve(each) for each in sources if each)), None)
+        if url and image.attr("width") not in ("0", "1"):
+            image.replace_with(Element("img", {"src": url, "alt": image.attr("alt") or ""}))
+        else:
+            image.extract()
+
+
+def _largest(source_set: str) -> str:
+    candidates = _CANDIDATE.findall(source_set)
+    return str(max(candidates, key=lambda found: float(found[1] or 1), default=[""])[0])
+
+
+def _mend_links(root: Element, outline: Outline) -> None:
+    """Make addresses absolute, and keep only the text of those that lead nowhere useful."""
+    for link in root.select("a"):
+        href = (link.attr("href") or "").strip()
+        url = None if href[:1] in ("", "#") else outline.resolve(href)
+        text = link.text.strip()
+        if not link.select_one("img") and (not text or (not url and text in _PERMALINKS)):
+            link.extract()
+        elif url:
+            link.attrs.clear()
+            link.attrs["href"] = url
+        else:
+            link.unwrap()
+
+
+def _mend_tables(root: Element) -> None:
+    """A Markdown cell is one line, so a table that only lays out a page becomes plain blocks."""
+    for table in root.select("table:has(table, h1, h2, h3, pre)"):
+        for part in table.select("thead, tbody, tfoot, tr, td, th")[::-1]:
+            if part.closest("table") == table:
+                part.tag = "div"
+        table.tag = "div"
+
+
+def _name_code_languages(root: Element) -> None:
+    """Sphinx and GitHub name a block's language on a wrapper, where the converter does not look."""
+    for pre in root.select("pre:not([class*=language-])"):
+        wrappers = [each for each in list(pre.ancestors)[:2] if isinstance(each, Element)]
+        named = _LANGUAGE.search(" ".join(each.attr("class") or "" for each in wrappers))
+        if named and named[1] not in ("default", "none"):
+            pre.attrs["class"] = f"language-{named[1]}"

@@ -1,0 +1,177 @@
+"""What a page says about itself: its title, headline, author, description and tags."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from html import unescape
+from typing import Any
+
+import turbohtml
+from parsel import Selector
+from turbohtml import Element
+
+from focused.extract.plain import tidy
+from focused.net.urls import normalise, resolve
+
+MAX_HEADING = 1000
+_MAX_MARKUP = 20_000
+_MAX_TAGS = 50
+_ARTICLE_TYPE = re.compile("Article|BlogPosting|Report|Recipe|Review$")
+_THREAD_TYPES = {"DiscussionForumPosting", "QAPage", "Question"}
+_SEPARATOR = re.compile(r"\s+(?:[-|–—·•»«›/~]|::?|>>?|--)\s+|\s*[|｜]\s*")
+_NOT_WORD = re.compile(r"[\W_]+")
+
+
+def selector_of(elements: list[Element]) -> Selector:
+    """Hand some elements to parsel, as a browser parsed them. The page is not parsed again."""
+    markup = "".join([element.html[:_MAX_MARKUP] for element in elements])
+    return Selector(text=f"<body>{markup.replace('<br', ' <br')}", type="html")
+
+
+class Head:
+    """A page's title, its `<meta>` and `<link>` elements and its JSON-LD, wherever they stand."""
+
+    def __init__(self, tree: turbohtml.Document, url: str) -> None:
+        base = tree.select_one("base[href]")
+        self.base = (base and resolve(base.attr("href") or "", url)) or url
+        page = selector_of(tree.select(_TELLING)[:500])
+        self.title = tidy(page.xpath("string(//title)").get(""))[:MAX_HEADING]
+        self.meta: defaultdict[str, list[str]] = defaultdict(list)
+        """The values of `<meta>` elements, by their names in lower case."""
+        self.links: list[tuple[list[str], dict[str, str]]] = []
+        """The relations and the attributes of each `<link>`."""
+        for element in page.css("meta, link"):
+            found = element.attrib
+            if "rel" in found:
+                self.links.append((found["rel"].lower().split(), found))
+            elif content := tidy(found.get("content", "")):
+                for key in ("name", "property", "itemprop", "http-equiv"):
+                    if key in found:
+                        self.meta[found[key].strip().lower()].append(content)
+        canonicals = {resolve(href, self.base) or "" for href in self.hrefs("canonical")}
+        self.canonical = canonicals.pop() if len(canonicals) == 1 else ""
+        own = (url, self.canonical, resolve(self.first("og:url") or "#", self.base) or "")
+        self._addresses = {_address(each) for each in own if each.startswith("http")}
+        self._hosts = {address.partition("/")[0] for address in self._addresses}
+
+        self.things = list(_things(tree.json_ld()))
+        """The objects at the top of its JSON-LD, articles first."""
+        self.things.sort(key=lambda thing: not _ARTICLE_TYPE.search(_type_of(thing)))
+        types = [_type_of(thing) for thing in self.things]
+        self.is_thread = bool(_THREAD_TYPES.intersection(types))
+        self.is_article = not self.is_thread and (
+            sum(bool(_ARTICLE_TYPE.search(each)) for each in types) in (1, 2)
+            or (self.first("og:type") == "article" and "article:published_time" in self.meta)
+        )
+        self.site_name = self.first("og:site_name", "application-name")
+        titles = (self.first("og:title"), self.first("twitter:title"), self.declared("headline"))
+        self._titles = [title for title in dict.fromkeys((*titles, self.title)) if title]
+        self._bare_titles = [_bare(title) for title in self._titles]
+
+    def first(self, *names: str) -> str:
+        """Return the value of the first of these `<meta>` names that the page has."""
+        return next((self.meta[name][0] for name in names if name in self.meta), "")
+
+    def hrefs(self, relation: str) -> list[str]:
+        return [link["href"] for rel, link in self.links if relation in rel and "href" in link]
+
+    def is_elsewhere_on_site(self, url: str) -> bool:
+        """Whether a URL is that of another page of this site, other than its front page."""
+        address = _address(url)
+        host, _, path = address.partition("/")
+        return bool(path) and host in self._hosts and address not in self._addresses
+
+    def declared(self, key: str) -> str:
+        """Return a property's first value in the JSON-LD that is text."""
+        values = (thing.get(key) for thing in self.things if is_page(thing))
+        return next((tidy(unescape(v)) for v in values if isinstance(v, str) and v.strip()), "")
+
+    def agreement(self, heading: str) -> float:
+        """Return how far a heading and one of the page's titles are the same, from 0 to 1."""
+        bare, best = _bare(heading), 0.0
+        if not bare or bare == _bare(self.site_name):
+            return 0
+        for title in self._bare_titles:
+            if (
+                title
+                and (bare in title or title in bare)
+                and (len(bare) > 3 or title.startswith(bare))
+            ):
+                share = min(len(bare), len(title)) / max(len(bare), len(title))
+                best = max(best, share + 0.3 * title.startswith(bare))
+        return min(best, 1) if best > 0.2 else 0
+
+    def bare_title(self) -> str:
+        """Return the page's title without the site's name."""
+        title = self._titles[0] if self._titles else ""
+        parts = [part for part in _SEPARATOR.split(title) if part]
+        if len(parts) < 2:
+            return title
+        if _bare(parts[0]) == _bare(self.site_name):
+            return title[title.index(parts[1], len(parts[0])) :]
+        if _bare(parts[-1]) == _bare(self.site_name):
+            return title[: title.rindex(parts[-2], 0, -len(parts[-1])) + len(parts[-2])]
+        return title if title != self.title else max(parts[:-1], key=len)
+
+    def description(self) -> str:
+        found = self.first("description", "og:description", "twitter:description", "dc.description")
+        return (found or self.declared("description"))[:MAX_HEADING]
+
+    def tags(self) -> list[str]:
+        found = self.meta.get("article:tag") or [
+            each
+            for thing in self.things
+            if is_page(thing)
+            for each in listed(thing.get("keywords"))
+            if isinstance(each, str)
+        ]
+        return split_tags(found or [self.first("news_keywords", "keywords", "dc.subject")])
+
+
+_TELLING = (
+    "title:not(svg *), meta[content], "
+    "link:is([rel~=canonical i], [rel~=alternate i][type], [rel~=next i], [rel~=feed i])"
+)
+
+
+def is_front_page(url: str) -> bool:
+    return url.count("/") == 3 and url.endswith("/")
+
+
+def split_tags(values: list[str]) -> list[str]:
+    """Return each of the tags in some comma-separated lists once."""
+    tags = (tidy(unescape(tag)) for value in values for tag in re.split("[,;，、]", value))
+    return list({tag.lower(): tag for tag in tags if 0 < len(tag) <= 100}.values())[:_MAX_TAGS]
+
+
+def listed(value: Any) -> list[Any]:
+    """Return a JSON-LD value, which may be one or many, as a list."""
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _things(blocks: list[Any]) -> Iterator[dict[str, Any]]:
+    for block in blocks:
+        for top in listed(block):
+            if isinstance(top, dict):
+                for thing in (top, *listed(top.get("@graph")), *listed(top.get("mainEntity"))[:1]):
+                    if isinstance(thing, dict):
+                        yield thing
+
+
+def _type_of(thing: dict[str, Any]) -> str:
+    return " ".join(map(str, listed(thing.get("@type"))))
+
+
+def is_page(thing: dict[str, Any]) -> bool:
+    """Whether a JSON-LD object is about the page, and not its site, its publisher or a picture."""
+    return not re.search("WebSite|Organization|Person|Image|Business|Comment", _type_of(thing))
+
+
+def _address(url: str) -> str:
+    """Return a URL without what often differs between a page's address and its link to itself."""
+    address = normalise(url).partition("//")[2].removeprefix("www.")
+    return address.removesuffix("index.html").rstrip("/")
+
+
+def _bare(text: str) -> str:
+    return _NOT_WORD.sub("", text.lower())
