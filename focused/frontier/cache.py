@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 
-from focused.store import Change, Entry, State, Store
+from focused.store import Change, Entry, LinkKind, State, Store
 from focused.store.links import to_entry
 
 _GENERATION = 30_000
 _CHANGED_BY_TURNS = (
     *("url", "host", "offset", "retries", "redirects", "revisit", "request", "kind", "watch"),
+    *("depth", "parent", "anchor", "linked_url"),
 )
+_UNSTORED = (State.NEW, State.TAKEN)
 _DONE = (State.FETCHED, State.SKIPPED, State.ALIAS)
 
 
@@ -64,12 +66,22 @@ class EntryCache:
         self.put(entry)
         return entry
 
+    def clear(self) -> None:
+        """Forget all entries but those in flight, after the store has changed many."""
+        known = (self._older | self._recent).items()
+        self._recent = {key: entry for key, entry in known if entry.state in _UNSTORED}
+        self._older = {}
+
     def forget(self, key: int) -> None:
         self._recent.pop(key, None)
         self._older.pop(key, None)
 
     def trim(self, change: Change) -> None:
         """Bound the cache after a change is stored."""
+        seeds = [entry.key for entry in change.added if entry.kind is LinkKind.SEED]
+        for key in (*seeds, *change.reopened, *change.withdrawn):
+            if (entry := self.peek(key)) and entry.state is not State.TAKEN:
+                self.forget(key)  # the store has decided what became of it
         if self._store.is_shared:
             self._forget_unfinished(change)
         if len(self._recent) > _GENERATION:

@@ -23,8 +23,9 @@ class _Host:
     active: int = 0
     asked_at: float = 0.0
     ready_at: float = 0.0
+    has_failed: bool = False
     first: tuple[int, int, int] | None = None
-    """The rank, id and key of its best waiting entry."""
+    """The sort key, id and key of its best waiting entry."""
 
 
 class LocalQueue:
@@ -36,7 +37,8 @@ class LocalQueue:
         self._limits_of = limits_of
         self._throttle = throttle
         self._hosts: dict[str, _Host] = {}
-        self._new_in_flight: set[int] = set()
+        self._new_in_flight: dict[int, tuple[_Host, int]] = {}
+        """The host and sort key of each entry that is being fetched for the first time."""
         # Outdated heap items are not removed, but passed over when they come up.
         self._ready: list[tuple[int, int, str]] = []
         self._sleeping: list[tuple[float, str]] = []
@@ -58,15 +60,16 @@ class LocalQueue:
         host = self._best_ready(now)
         if host is None or host.first is None:
             return None
-        rank, _, key = host.first
-        if rank < REVISITS_FROM and self._is_spent():
+        sort_key, _, key = host.first
+        if sort_key < REVISITS_FROM and self._is_spent():
             return None
-        if self._throttle.applies() and not self._throttle.permits(rank, self._rival(host, now)):
+        throttle = self._throttle
+        if throttle.applies() and not throttle.permits(sort_key, self._rival(host, now)):
             self._is_held = True
             return None
         entry = self._store.links.take(key)
         if not entry.revisit:
-            self._new_in_flight.add(key)
+            self._new_in_flight[key] = (host, sort_key)
         host.active += 1
         host.asked_at, host.ready_at = now, now + host.delay
         self._refresh(host)
@@ -78,16 +81,16 @@ class LocalQueue:
     def apply(self, change: Change) -> bool:
         self._store.apply(change)
         if turn := change.turn:
-            self._new_in_flight.discard(turn.entry.key)
+            self._new_in_flight.pop(turn.entry.key, None)
             host = self._hosts[turn.host]
             host.active -= 1
-            host.pages += change.record is not None and not change.record.checks
-            host.delay = turn.delay
+            host.delay, host.has_failed = turn.delay, change.has_failed
             if turn.pause > max(turn.delay, _RESTART_SECONDS):  # a kill must not cut this short
                 self._store.database.commit()
             ready_at = time.monotonic() + turn.pause
             host.ready_at = max(host.ready_at, ready_at) if host.active else ready_at
         for name in change.hosts():
+            self._host(name).pages += change.pages_by_host[name]
             self._refresh(self._host(name), is_owed_rest=bool(turn and name == turn.host))
         return True
 
@@ -106,8 +109,8 @@ class LocalQueue:
 
     def _host(self, name: str) -> _Host:
         if name not in self._hosts:
-            manners = self._limits_of(name)
-            self._hosts[name] = _Host(name, manners.delay, manners.concurrency)
+            limits = self._limits_of(name)
+            self._hosts[name] = _Host(name, limits.delay, limits.concurrency)
         return self._hosts[name]
 
     def _is_spent(self) -> bool:
@@ -152,16 +155,17 @@ class LocalQueue:
         return self._hosts[self._ready[0][2]] if self._ready else None
 
     def _rival(self, candidate: _Host, now: float) -> int:
-        """Return the best rank among the hosts that are only between two ordinary turns."""
-        soon, stalled = now + 2 * candidate.delay, now - Throttle.STALLED
-        return max(
-            (
-                host.first[0]
-                for host in self._resting
-                if host.first
-                and host.delay <= 2 * candidate.delay
-                and (host.asked_at > stalled if host.active else host.ready_at <= soon)
-                and self._has_work(host)
-            ),
-            default=0,
-        )
+        """Return the best sort key, waiting or in flight, of other hosts that are soon ready."""
+        most = self._budget.limits.max_pages_per_host or math.inf
+        waiting = [(host, host.first[0]) for host in self._resting if host.first]
+        best = 0
+        for host, sort_key in (*waiting, *self._new_in_flight.values()):
+            if not best < sort_key < REVISITS_FROM or host is candidate:
+                continue
+            if host.active:
+                is_soon = now - host.asked_at < self._throttle.answer_wait(host.has_failed)
+            else:
+                is_soon = host.ready_at <= now + 2 * candidate.delay
+            if is_soon and host.delay <= 2 * candidate.delay and host.pages + host.active < most:
+                best = sort_key
+        return best

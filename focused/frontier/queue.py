@@ -1,5 +1,6 @@
 """What the frontier asks of whatever hands out turns at hosts."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
@@ -41,34 +42,49 @@ class Queue(Protocol):
 
 
 class Throttle:
-    """Keeps dull hosts from eating a scarce budget just because a better host is between turns."""
+    """Keeps hosts with poor links from spending the budget while a better host is busy.
 
-    PROMISING = TOP_PRIORITY // 5
-    """Only a link at least this good makes others wait."""
-    STALLED = 2.0
-    """A host that has not answered for so many seconds makes nobody wait."""
-    _FAR_WORSE = 0.5
-    _ALLOWANCE = 0.1  # poor links still get this share, or a good host among them would stay unseen
+    A link is poor if another host, its *rival*, will soon be ready and has a far better one.
+    """
+
+    _PROMISING = TOP_PRIORITY // 5  # only a link at least this good makes others wait
+    _POOR_SHARE = 0.5  # of the rival's priority
+    # Poor links still get this share of the fetches, or a good host among them would stay unseen.
+    _ALLOWANCE = 0.1
+    _ANSWER_WAIT, _FAILED_ANSWER_WAIT = 15.0, 2.0
 
     def __init__(self, budget: Budget, *, is_on: bool) -> None:
         self._budget = budget
         self._is_on = is_on
         self._credit = 0.0
+        self._poor_fetches = 0
 
     def applies(self) -> bool:
-        return self._is_on and self._budget.is_scarce()
+        return self._is_on and self._budget.ceiling() < math.inf
 
-    def terms(self) -> tuple[float, int, int, float]:
-        """Return the figures with which a database can tell what `permits` would say now."""
-        least_share = self._FAR_WORSE if self.applies() and self._credit < 1 else 0.0
-        return least_share, self.PROMISING, TOP_PRIORITY, self.STALLED
+    def answer_wait(self, has_failed: bool) -> float:
+        """Return for how many seconds others wait for a host's answer, given its last turn."""
+        return self._FAILED_ANSWER_WAIT if has_failed else self._ANSWER_WAIT
 
-    def permits(self, rank: int, rival: int) -> bool:
-        """Whether to fetch a link now, though a host that is soon ready has one ranked `rival`."""
-        if not self.PROMISING <= rival <= TOP_PRIORITY or rank >= rival * self._FAR_WORSE:
+    def permits(self, priority: int, rival: int) -> bool:
+        """Whether a link may be fetched now, given its rival's priority. If so, count the fetch."""
+        rival = min(rival, TOP_PRIORITY)  # a seed is as good as a link can be
+        if rival < self._PROMISING or priority >= rival * self._POOR_SHARE:
             self._credit = min(self._credit + self._ALLOWANCE, 2.0)
             return True
-        if self._credit < 1:
+        if not self._may_fetch_poor_link():
             return False
-        self._credit -= 1
+        self._credit = max(self._credit - 1, 0.0)
+        self._poor_fetches += 1
         return True
+
+    def parameters(self) -> tuple[float, ...]:
+        """Return the figures with which a database can tell what `permits` would say now."""
+        share = self._POOR_SHARE if self.applies() and not self._may_fetch_poor_link() else 0.0
+        return share, self._PROMISING, TOP_PRIORITY, self._ANSWER_WAIT, self._FAILED_ANSWER_WAIT
+
+    def _may_fetch_poor_link(self) -> bool:
+        # While the budget covers all that waits, the allowance may be spent in advance.
+        budget = self._budget
+        advance = 0 if budget.is_scarce() else (budget.ceiling() - budget.uncounted)
+        return self._credit >= 1 or self._poor_fetches < advance * self._ALLOWANCE

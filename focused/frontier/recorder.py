@@ -1,15 +1,22 @@
 """What to store of a fetched page: is it new, changed, or a copy of another?"""
 
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-from focused.extract.deduplication import Fingerprint, is_unchanged
-from focused.net.urls import host_of
+from focused.extract import EXTRACTOR_VERSION
+from focused.extract.deduplication import Fingerprint
+from focused.frontier.changes import digest_of, has_changed
+from focused.frontier.verdict import DEFAULT_KINDS
+from focused.net.urls import host_of, key_of, normalise
 from focused.scorers import ScoredPage
 from focused.store import Change, Entry, Record, Reply, Store
 from focused.store.index import Words
 from focused.store.record import timestamp
 
 _CANDIDATES = 3
+_METADATA = ("headline", "published", "author", "description", "tags")
 
 
 @dataclass(slots=True)
@@ -27,59 +34,41 @@ class Fetched:
 
 
 class Recorder:
-    def __init__(self, store: Store, run: int) -> None:
+    def __init__(self, store: Store, run: int, kinds: Set[str] = DEFAULT_KINDS) -> None:
         self._store = store
         self._run = run
+        self._kinds = kinds
         # Pages that are on their way to the store can be copied as well.
         self._unstored: dict[int, tuple[set[int], Record]] = {}
 
     def record(self, entry: Entry, fetched: Fetched) -> Change:
         """Return the page's part of a change. `release` must follow, once that is stored."""
-        page, document = fetched.page, fetched.page.document
-        now = timestamp()
-        record = Record(
-            *(entry.key, document.url, page.score, page.relevant),
-            depth=entry.depth,
-            parent=entry.parent,
-            anchor=entry.anchor,
-            fetched_at=now,
-            changed_at=now,
-            content_type=document.content_type,
-            language=page.language,
-            run=self._run,
-            news_run=self._run,
-            confidence=page.score,
-            published=entry.published,
-            site=host_of(document.url),
-            canonical=document.canonical,
-        )
+        record, document = self._new_record(entry, fetched), fetched.page.document
         earlier = self._store.pages.get(entry.key) if entry.revisit else None
         if earlier:
             record.number, record.checks = earlier.number, earlier.checks + 1
-            record.changes = earlier.changes
+            record.changes, record.mark = earlier.changes, earlier.mark
         if fetched.noindex:
-            record.hidden = "noindex"
-            return Change(record=record)
+            return Change(record=_without_content(record, hidden="noindex", title=""))
 
-        record.etag, record.last_modified = fetched.etag, fetched.last_modified
-        if earlier and not earlier.hidden:
-            if earlier.status != "gone" and is_unchanged(earlier.title, earlier.text, document):
-                earlier.url, earlier.etag = record.url, record.etag
-                earlier.last_modified = record.last_modified
+        change = Change(record=record, words=fetched.words, bands=fetched.fingerprint.bands)
+        if earlier and earlier.hidden in ("", "blocked"):
+            record.published = record.published or earlier.published
+            if earlier.status != "gone" and not has_changed(earlier, document):
+                for name in ("url", "site", "etag", "last_modified", *_METADATA):
+                    setattr(earlier, name, getattr(record, name))
+                if earlier.extractor != EXTRACTOR_VERSION:
+                    earlier.digest = digest_of(document)
                 return self._confirmed(earlier, "unchanged")
             record.status, record.changes = "changed", earlier.changes + 1
-        elif original := self._original_of(entry, fetched.fingerprint):
-            record.hidden, record.copy_of, record.title = "duplicate", original.url, document.title
-            record.etag = record.last_modified = ""  # so that a revisit compares it anew
-            return Change(record=record)
-
-        record.title, record.title_is_given = document.title, document.title_is_given
-        record.h1, record.h2, record.text = document.h1, document.h2, document.text
-        record.snippet, record.matched = page.snippet, list(page.matched)
-        record.links, record.reply = [link.url for link in document.links], fetched.reply
-        bands = fetched.fingerprint.bands
-        self._unstored[entry.key] = (set(bands), record)
-        return Change(record=record, words=fetched.words, bands=bands)
+            if earlier.kind == "listing" and earlier.headline == record.headline:
+                record.kind = "listing"  # which may have shown only beside the page it repeats
+        elif original := self._settle_copies(change, record, fetched.fingerprint):
+            copy = _without_content(record, hidden="duplicate", copy_of=original.url)
+            return Change(record=copy)
+        document.kind = record.kind
+        self._unstored[entry.key] = (set(change.bands), record)
+        return change
 
     def release(self, entry: Entry) -> None:
         self._unstored.pop(entry.key, None)
@@ -88,6 +77,27 @@ class Recorder:
         """Return the change for a revisit that brought no body: `unchanged` or `gone`."""
         earlier = self._store.pages.get(entry.key)
         return self._confirmed(earlier, status) if earlier else Change()
+
+    def _new_record(self, entry: Entry, fetched: Fetched) -> Record:
+        page, document, now = fetched.page, fetched.page.document, timestamp()
+        from_document = (
+            *("title", "title_is_given", "h1", "h2", "text", "content_type", "kind", "canonical"),
+            *_METADATA,
+        )
+        record = Record(
+            *(entry.key, document.url, page.score, page.relevant),
+            **{name: getattr(document, name) for name in from_document},
+        )
+        record.snippet, record.matched = page.snippet, list(page.matched)
+        record.language, record.confidence = page.language, page.score
+        record.depth, record.parent, record.anchor = entry.depth, entry.parent, entry.anchor
+        record.site, record.published = host_of(record.url), record.published or entry.published
+        record.links, record.reply = [link.url for link in document.links], fetched.reply
+        record.etag, record.last_modified = fetched.etag, fetched.last_modified
+        record.fetched_at = record.changed_at = now
+        record.run = record.news_run = self._run
+        record.extractor = EXTRACTOR_VERSION
+        return record
 
     def _confirmed(self, earlier: Record, status: str) -> Change:
         now = timestamp()
@@ -100,12 +110,79 @@ class Recorder:
                 record.news_run = self._run
         return Change(record=record, is_same_content=True)
 
-    def _original_of(self, entry: Entry, fingerprint: Fingerprint) -> Record | None:
-        if not (bands := fingerprint.bands):
-            return None
-        candidates = [other for its, other in self._unstored.values() if not its.isdisjoint(bands)]
-        for other in candidates + self._store.pages.likely_originals(bands, _CANDIDATES):
-            canonical = other.canonical or other.url
-            if other.key != entry.key and fingerprint.copies(canonical, other.title, other.text):
+    def _settle_copies(
+        self, change: Change, record: Record, fingerprint: Fingerprint
+    ) -> Record | None:
+        """Return the page that this one gives way to. Those that give way to it are revised."""
+        compared = {record.key}
+        losers = []
+        for other in self._copies(fingerprint, compared):
+            verdict = self._loser_of(other, record)
+            if verdict and verdict[0] is not record:
+                losers.append((other, verdict[1]))
+            elif verdict and "hidden" in verdict[1]:
                 return other
+            elif verdict:
+                record.kind = "listing"
+        for loser, values in losers:
+            change.revised[loser.key] = values
+            for name, value in values.items():  # it may not be stored yet
+                setattr(loser, name, value)
+        change.late_copies = partial(self._late_copies, record, fingerprint, compared)
         return None
+
+    def _late_copies(
+        self, record: Record, fingerprint: Fingerprint, compared: set[int]
+    ) -> Change | None:
+        """Of two workers that store copies at once, at least the later one sees the other's."""
+        for other in self._copies(fingerprint, compared):
+            if verdict := self._loser_of(*sorted((other, record), key=lambda page: page.number)):
+                return Change(revised={verdict[0].key: verdict[1]})
+        return None
+
+    def _copies(self, fingerprint: Fingerprint, compared: set[int]) -> Iterator[Record]:
+        """Yield the near-duplicates of a page, less those that were `compared` before."""
+        if not (bands := fingerprint.bands):
+            return
+        candidates = [other for its, other in self._unstored.values() if not its.isdisjoint(bands)]
+        # One more, since the page itself is among them once it is stored.
+        for other in candidates + self._store.pages.likely_originals(bands, _CANDIDATES + 1):
+            if other.key not in compared and other.hidden != "duplicate":
+                compared.add(other.key)
+                if fingerprint.copies(other.canonical or other.url, other.title, other.text):
+                    yield other
+
+    def _loser_of(self, first: Record, second: Record) -> tuple[Record, dict[str, Any]] | None:
+        """Of two near-duplicates, return the one that gives way, and its new values."""
+        named = {key_of(page.canonical or page.url) for page in (first, second)}
+        for page, other in ((first, second), (second, first)):
+            if page.kind == other.kind == "content" and len(named) == 2 and _shows(page, other):
+                relevant = page.relevant and "listing" in self._kinds
+                return page, {"kind": "listing", "relevant": relevant}
+        if first.kind != second.kind and len(named) == 2:
+            return None  # a listing is exported beside the page that it shows
+        is_better = _merit(second, first) > _merit(first, second) and not first.mark
+        loser, winner = (first, second) if is_better else (second, first)
+        return loser, {"hidden": "duplicate", "copy_of": winner.url}
+
+
+def _merit(page: Record, other: Record) -> tuple[bool, bool]:
+    """Content goes before a listing, and then the URL that the other names as canonical."""
+    is_named = bool(other.canonical) and normalise(other.canonical) == normalise(page.url)
+    return page.kind == "content", is_named
+
+
+def _shows(page: Record, post: Record) -> bool:
+    """Whether a page shows a post under a title of its own and links to it, as a tag's does."""
+    heading = post.headline or post.title
+    is_shown = bool(heading) and heading in page.text and heading not in page.title
+    return is_shown and heading in post.title and key_of(post.url) in map(key_of, page.links)
+
+
+def _without_content(record: Record, **values: Any) -> Record:
+    """Without its validators too, so that a revisit reads the page anew."""
+    blank = Record(record.key, record.url)
+    content = ("h1", "h2", "text", "links", "snippet", "matched", "reply", "etag", "last_modified")
+    return replace(
+        record, **{name: getattr(blank, name) for name in (*content, *_METADATA)} | values
+    )

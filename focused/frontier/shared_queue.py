@@ -46,11 +46,11 @@ class SharedQueue:
             return None  # or the same entry could be in flight here twice
         budget, ceiling = self._budget, self._budget.ceiling()
         most_per_host = budget.limits.max_pages_per_host or math.inf
-        offer = self._store.take(ceiling, most_per_host, LONGEST_WAIT, self._throttle.terms())
+        offer = self._store.take(ceiling, most_per_host, LONGEST_WAIT, self._throttle.parameters())
         if entry := offer.entry:
             self._held.add(entry.key)
             if self._throttle.applies():
-                self._throttle.permits(entry.rank, offer.rival)
+                self._throttle.permits(offer.sort_key, offer.rival)
         elif budget.ceiling() > ceiling:
             self._wait = 0.0  # another worker's relevant page has renewed the patience
         elif offer.wait is not None:
@@ -64,12 +64,14 @@ class SharedQueue:
         return is_fresh and entry.key in self._held
 
     def apply(self, change: Change) -> bool:
-        is_stored = self._store.apply(change, self._manners)
+        is_stored = self._store.apply(change, self._host_limits)
         if turn := change.turn:
             self._held.discard(turn.entry.key)
             self._lost.discard(turn.entry.key)
             if not is_stored:
                 logger.info("The lease on %s ran out, so it waits for a new turn.", turn.entry.url)
+        if is_stored and change.late_copies and (more := change.late_copies()):
+            self._store.apply(more, self._host_limits)
         return is_stored
 
     def wait(self) -> float | None:
@@ -87,6 +89,6 @@ class SharedQueue:
         self._budget.limits = self._read_limits()
         self._budget.uncounted = self._store.counts["uncounted"]
 
-    def _manners(self, host: str) -> tuple[float, int]:
-        manners = self._limits_of(host)
-        return manners.delay, manners.concurrency
+    def _host_limits(self, host: str) -> tuple[float, int]:
+        limits = self._limits_of(host)
+        return limits.delay, limits.concurrency

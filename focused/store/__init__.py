@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from focused.errors import WrongCall
+from focused.store.change import Change, Turn
 from focused.store.entry import Entry, LinkKind, State
 from focused.store.record import Record, Reply
-from focused.store.store import Change, Store, Turn
+from focused.store.store import Store
 
 __all__ = ["Change", "Entry", "LinkKind", "Record", "Reply", "State", "Store", "Turn", "open_store"]
 
@@ -18,11 +19,17 @@ def is_postgres_url(job: str) -> bool:
 
 
 def open_store(
-    job: str | None, *, write: bool = False, must_exist: bool = False, lease: float = LEASE_SECONDS
+    job: str | None,
+    *,
+    write: bool = False,
+    steer: bool = False,
+    must_exist: bool = False,
+    lease: float = LEASE_SECONDS,
 ) -> Store:
     """Open the job in a folder or at a PostgreSQL URL. With neither, make a temporary store.
 
-    Writing makes the job if it is missing. Reading is safe while a crawl writes.
+    Writing makes the job if it is missing. Reading is safe while a crawl writes, and so
+    is `steer`, with which `store.marks` can be written as well.
     `must_exist` and `lease` are for a worker of a shared job.
     """
     if job and is_postgres_url(job):
@@ -33,10 +40,10 @@ def open_store(
                 "a job in PostgreSQL needs psycopg; install focused with its extra, "
                 "as in pip install '.[postgres]'"
             ) from None
-        return open_postgres(job, write=write, must_exist=must_exist, lease=lease)
+        return open_postgres(job, write=write or steer, must_exist=must_exist or steer, lease=lease)
     if job and re.match(r"[\w+]+://|.*\bpassword ?=", job):  # not repeated: it may hold a secret
         raise WrongCall("a job is a folder, or a URL that begins with postgresql://")
 
     from focused.store.sqlite import open_sqlite
 
-    return open_sqlite(Path(job).expanduser() if job else None, write)
+    return open_sqlite(Path(job).expanduser() if job else None, write, steer)

@@ -16,6 +16,10 @@ class StoreError(FocusedError):
     """The store cannot be read or written."""
 
 
+class JobInUse(WrongCall):
+    """Another process is writing the job."""
+
+
 class Database(Protocol):
     """Runs SQL with `?` for its values, and raises `StoreError` for whatever goes wrong."""
 

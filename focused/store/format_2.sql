@@ -40,12 +40,14 @@ ALTER TABLE pages ADD COLUMN author text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN description text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN tags text NOT NULL DEFAULT '[]';
 ALTER TABLE pages ADD COLUMN extractor integer NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD COLUMN digest bigint NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN confidence float8 NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN site text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN news_run integer NOT NULL DEFAULT 0;
 UPDATE pages SET confidence = score;
 UPDATE pages SET site = coalesce((SELECT host FROM links WHERE links.key = pages.key), '');
 UPDATE pages SET news_run = CASE WHEN status != 'unchanged' AND changed_at = fetched_at THEN run ELSE 0 END;
+CREATE INDEX copies ON pages (id) WHERE copy_of != '';
 
 ALTER TABLE contents ADD COLUMN items text NOT NULL DEFAULT '[]';
 

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 import msgpack
 
+from focused.net.urls import host_of
 from focused.store.database import Database, Row, placeholders
 from focused.store.entry import SITEMAP, Entry, LinkKind, State
+from focused.store.record import PAGES
 
 COLUMNS = (
     'key, url, host, depth, parent, anchor, state, priority, "offset", evidence, '
@@ -19,6 +22,10 @@ NEW_COLUMNS = (
 REVISITS_FROM = 35 * 10**14
 """The `sort_key` of a revisit is above this, and that of any other entry below."""
 
+BLOCKED = "blocked host"
+"""The reason of an entry that is put off because the user has blocked its host."""
+
+_AFRESH = "state = 0, reason = NULL, retries = 0, redirects = 0, alias_of = NULL"
 _ROWS_AT_ONCE = 32  # each number of rows is another statement for SQLite to compile and keep
 _STATES = {state.value: state for state in State}
 _KINDS = {kind.value: kind for kind in LinkKind}
@@ -173,24 +180,89 @@ class Links:
         """Let the entries in these states wait again, and with `seeds_too` the skipped seeds."""
         listed = ", ".join(str(state.value) for state in states)
         seeds = " OR (state = 3 AND depth = 0)" if seeds_too else ""
-        self._database.run(
-            "UPDATE links SET state = 0, reason = NULL, retries = 0, redirects = 0 "
-            f"WHERE state IN ({listed}){seeds}"
+        self._reopen_where(f"state IN ({listed}){seeds}")
+
+    def reopen_keys(self, keys: Sequence[int]) -> list[str]:
+        """Let these entries wait again if they were put off, and return the host of each."""
+        if not keys:
+            return []
+        condition, value = self._database.among("key", keys)
+        return self._reopen_where(f"state = 4 AND {condition}", [value])
+
+    def promote_to_seeds(self, entries: Sequence[Entry]) -> list[str]:
+        """Make seeds of known entries that have no page. Return the host of each that reopens."""
+        if not entries:
+            return []
+        among, keys = self._database.among("key", [entry.key for entry in entries])
+        has_failed = (
+            "(state IN (3, 4, 6) OR state = 5 AND EXISTS (SELECT 1 FROM links owner "
+            "WHERE owner.key = links.alias_of AND owner.state IN (3, 4)))"
         )
+        self._database.run(
+            "UPDATE links SET kind = CASE WHEN kind = 0 THEN 1 ELSE kind END, depth = 0, "
+            f"parent = '', anchor = '' WHERE {among} AND revisit = 0 "
+            f"AND (+state = 0 AND kind = 0 OR {has_failed})",
+            [keys],
+        )
+        return self._reopen_where(f"{among} AND {has_failed}", [keys])
+
+    def _reopen_where(self, condition: str, values: Sequence[Any] = ()) -> list[str]:
+        """Let entries wait again, and return the host of each."""
+        run = self._database.run
+        # What led a failed entry elsewhere, such as to a login page, may have passed.
+        redirected = run(
+            f"SELECT key, linked_url FROM links WHERE ({condition}) "
+            "AND linked_url != '' AND state IN (3, 4)",
+            values,
+        )
+        self._database.run_many(
+            "UPDATE links SET url = ?, host = ?, linked_url = '' WHERE key = ?",
+            [(url, host_of(url), key) for key, url in redirected],
+        )
+        rows = run(f"UPDATE links SET {_AFRESH} WHERE {condition} RETURNING host", values)
+        if redirected:
+            among, keys = self._database.among("alias_of", [key for key, _ in redirected])
+            run(f"DELETE FROM links WHERE state = 5 AND parent = '' AND {among}", [keys])
+            rows += run(
+                f"UPDATE links SET {_AFRESH} WHERE state = 5 AND {among} RETURNING host", [keys]
+            )
+        return [host for (host,) in rows]
+
+    def withdraw(self, key: int, reason: str) -> tuple[str, State] | None:
+        """Put an entry off, unless it is in use. Return its host and the state that it had."""
+        condition = "key = ? AND state NOT IN (1, 5) AND revisit = 0"
+        for host, state in self._database.run(
+            f"UPDATE links SET reason = ? WHERE {condition} RETURNING host, state", [reason, key]
+        ):
+            self._database.run("UPDATE links SET state = 4 WHERE key = ?", [key])
+            return host, State(state)
+        return None
+
+    def block(self, host: str) -> int:
+        """Put off what waits at a host, and return how many entries that is."""
+        return len(
+            self._database.run(
+                "UPDATE links SET state = CASE WHEN revisit = 1 THEN 2 ELSE 4 END, revisit = 0, "
+                "reason = CASE WHEN revisit = 0 THEN ? END "
+                "WHERE state = 0 AND host = ? RETURNING 1",
+                [BLOCKED, host],
+            )
+        )
+
+    def with_reason(self, reason: str) -> list[tuple[int, str]]:
+        """Return the key and host of each entry that was skipped or put off for this reason."""
+        return self._database.run("SELECT key, host FROM links WHERE reason = ?", [reason])
 
     def queue_revisits(self, fetched_before: str) -> None:
         """Put older pages ahead of all else: relevant ones first, then those that change most."""
         self._database.run(
-            "UPDATE links SET state = 0, revisit = 1, retries = 0, redirects = 0, reason = NULL, "
+            f"UPDATE links SET {_AFRESH}, revisit = 1, url = pages.url, host = pages.site, "
             '"offset" = 0, priority = 1000 * '
             "(1000 * pages.relevant + 999 * (pages.changes + 1) / (pages.checks + 2)) "
-            "FROM pages WHERE pages.key = links.key AND links.state = 2 AND pages.fetched_at <= ?",
+            f"FROM {PAGES} WHERE pages.key = links.key AND state = 2 AND fetched_at <= ?",
             [fetched_before],
         )
-        self._database.run(
-            "UPDATE links SET state = 0, reason = NULL, retries = 0, redirects = 0 "
-            "WHERE state IN (2, 3) AND kind IN (2, 3)"
-        )
+        self._database.run(f"UPDATE links SET {_AFRESH} WHERE state IN (2, 3) AND kind IN (2, 3)")
 
     def count_unfinished(self) -> int:
         waiting: int = self._database.run("SELECT count(*) FROM links WHERE state <= 1")[0][0]
@@ -204,7 +276,7 @@ class Links:
     def count_waiting_from_relevant_pages(self) -> int:
         found: int = self._database.run(
             "SELECT count(*) FROM links "
-            "WHERE state = 0 AND parent IN (SELECT url FROM pages WHERE relevant = 1)"
+            f"WHERE state = 0 AND parent IN (SELECT url FROM {PAGES} WHERE relevant = 1)"
         )[0][0]
         return found
 

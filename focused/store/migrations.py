@@ -17,9 +17,10 @@ def script(name: str) -> str:
     return resources.files("focused.store").joinpath(name).read_text("utf-8")
 
 
-def upgrade(found: int) -> str:
+def upgrade(found: int, folder: str = "") -> str:
     """Return the SQL that takes tables from a format to the present one."""
-    return "".join(script(f"format_{number}.sql") for number in range(found + 1, FORMAT + 1))
+    numbers = range(found + 1, FORMAT + 1)
+    return "".join(script(f"{folder}format_{number}.sql") for number in numbers)
 
 
 def temporary(sql: str) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from typing import Any, NamedTuple
 
@@ -19,7 +19,8 @@ _LISTS = frozenset(each.name for each in fields(Record) if each.default_factory 
 _FLAGS = frozenset(each.name for each in fields(Record) if each.type is bool)
 _CHECKED = (
     *("url", "site", "status", "fetched_at", "changed_at", "run", "news_run"),
-    *("etag", "last_modified", "checks", "changes"),
+    *("etag", "last_modified", "checks", "changes", "digest"),
+    *("headline", "published", "author", "description", "tags"),
 )
 _READ = (*SHORT_COLUMNS, "mark", *LONG_COLUMNS)
 
@@ -80,11 +81,12 @@ class Pages:
         )
         rows = self._database.run(
             f"SELECT page FROM ({' UNION ALL '.join([one_band] * len(bands))}) found "
+            f"WHERE (SELECT hidden IN ('', 'dropped') AND status != 'gone' FROM {PAGES} "
+            "WHERE id = page) "
             "GROUP BY page ORDER BY count(*) DESC, page LIMIT ?",
             [*(value for band in bands for value in (band, _PAGES_PER_BAND)), count],
         )
-        found = self.by_ids([page_id for (page_id,) in rows])
-        return [record for record in found if record.status != "gone"]
+        return [*self.by_ids([page_id for (page_id,) in rows])]
 
     def put(self, record: Record, words: Words | None, bands: Iterable[int]) -> None:
         """Store a page in place of any earlier version."""
@@ -123,6 +125,11 @@ class Pages:
             "(SELECT page FROM earlier_texts WHERE key = ? ORDER BY page DESC LIMIT ?)",
             [key, key, EARLIER_TEXTS],
         )
+        self.delete(key)
+
+    def delete(self, key: int) -> None:
+        """Remove a page. Its bands and words stay, but lead to no page."""
+        run = self._database.run
         run("DELETE FROM analyses WHERE key = ?", [key])
         for (old_id,) in run("DELETE FROM pages WHERE key = ? RETURNING id", [key]):
             run("DELETE FROM contents WHERE page = ?", [old_id])
@@ -135,6 +142,39 @@ class Pages:
             [*_values(record, _CHECKED), record.key],
         )
         self.amend(record.key, None)
+
+    def revise(self, key: int, values: Mapping[str, Any]) -> int:
+        """Set some short columns of a page, and return what that adds to the relevant pages."""
+        run = self._database.run
+        # Written first, so that two workers who revise one page count it once.
+        rows = run("UPDATE pages SET url = url WHERE key = ? RETURNING id, url", [key])
+        if not rows:
+            return 0
+        [(page_id, url)], before = rows, self.counts_as_relevant(key)
+        run(
+            f"UPDATE pages SET {', '.join(f'{name} = ?' for name in values)} WHERE key = ?",
+            [*(_to_column(name, value) for name, value in values.items()), key],
+        )
+        if original := values.get("copy_of"):
+            run("UPDATE pages SET copy_of = ? WHERE copy_of = ? AND copy_of != ''", [original, url])
+        query = "SELECT amended FROM contents WHERE page = ? AND amended IS NOT NULL"
+        for (item,) in run(query, [page_id]):
+            self.amend(key, {name: values.get(name, old) for name, old in json.loads(item).items()})
+        return self.counts_as_relevant(key) - before
+
+    def counts_as_relevant(self, key: int) -> bool:
+        """Whether a page is among the job's count of relevant ones, which knows of no marks."""
+        query = "SELECT 1 FROM pages WHERE key = ? AND relevant = 1 AND hidden IN ('', 'dropped')"
+        return bool(self._database.run(query, [key]))
+
+    def copies_of(self, keys: Iterable[int]) -> list[tuple[int, int]]:
+        """Return the key of each duplicate of these pages, with the key of its original."""
+        condition, value = self._database.among("original.key", keys)
+        return self._database.run(
+            "SELECT copy.key, original.key FROM pages original JOIN pages copy "
+            f"ON copy.copy_of = original.url AND copy.copy_of != '' WHERE {condition}",
+            [value],
+        )
 
     def earlier_texts(self, key: int) -> list[EarlierText]:
         """Return the texts that a page had before it changed, latest first."""

@@ -65,6 +65,8 @@ class Record:
     """The run that last found the page new, changed or gone."""
     extractor: int = 0
     """The version of the extractor that gave `text`. 0 is the first release's."""
+    digest: int = 0
+    """A hash of the text as a later extractor read it, if one has checked the page."""
     hidden: str = ""
     """Why the page is not exported: `duplicate`, `noindex`, `dropped`, `blocked` or empty."""
     copy_of: str = ""

@@ -1,28 +1,30 @@
 """The store of one process: an SQLite file in the job's folder."""
 
 import json
+import os
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from focused.errors import FocusedError, WrongCall
 from focused.store import migrations
-from focused.store.database import FORMAT, Row, StoreError, check_format
+from focused.store.database import FORMAT, JobInUse, Row, StoreError, check_format
 from focused.store.index import SqliteIndex
 from focused.store.store import Store
 
 FILE_NAME = "job.sqlite"
 STEERING_FILE = "steering.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")
+_PAGE_BYTES = 4096
 _CACHE_KIB = 64 * 1024
 _LOG_PAGES = 8000  # most commits write the same pages of the indexes, which are then copied once
 _CHECKED_BYTES = 256 << 20  # a larger file takes too long to check whole at every start
 
 
-def open_sqlite(folder: Path | None, write: bool) -> Store:
-    database = Sqlite(folder, write)
+def open_sqlite(folder: Path | None, write: bool, steer: bool) -> Store:
+    database = (SteeredSqlite if steer else Sqlite)(folder, write)
     return Store(database, database.index, str(folder or ""))
 
 
@@ -36,11 +38,37 @@ class Sqlite:
         self._failure: FocusedError | None = None
         self._lock = _lock(folder) if folder and write else None
         try:
-            self._connection = _connect(folder, write)
+            self._connection = self._connect(write)
             self._prepare(write)
         except (sqlite3.Error, FocusedError) as error:
             self.close()
             raise self._explain(error) from None
+
+    def _connect(self, write: bool) -> sqlite3.Connection:
+        if self._folder is None:
+            # SQLite unlinks a nameless database at once, so even a killed crawl leaves nothing.
+            return sqlite3.connect("", isolation_level=None)
+        path = self._folder / FILE_NAME
+        if not write and not path.is_file():
+            raise WrongCall(
+                f"{self._folder} holds no job; a crawl keeps one with -s JOBDIR={self._folder}"
+            )
+        return sqlite3.connect(self._uri(path, write), uri=True, isolation_level=None, timeout=30)
+
+    def _uri(self, path: Path, write: bool) -> str:
+        """Return how to open a file, on a read-only disk too. Refuse one whose end is cut off."""
+        has_log = _size(path.with_name(f"{path.name}-wal")) > 0
+        # SQLite would read the missing bytes as zeros. A log can complete what a full disk cut.
+        if _size(path) % _PAGE_BYTES and not has_log:
+            raise WrongCall(f"{self._job} is damaged: the end of {path.name} is missing")
+        uri = path.absolute().as_uri()
+        if write:
+            return uri
+        if has_log:
+            return f"{uri}?mode=ro"
+        # To lock a file in WAL mode, SQLite makes another beside it.
+        can_lock = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+        return uri if can_lock else f"{uri}?immutable=1"
 
     def _prepare(self, write: bool) -> None:
         run = self._connection.execute
@@ -85,10 +113,13 @@ class Sqlite:
         run = self._connection.execute
         path = self._folder and self._folder / STEERING_FILE
         if path and write:
-            connect_steering(path).close()
+            self._uri(path, write)
+            with closing(sqlite3.connect(path, isolation_level=None, timeout=30)) as steering:
+                steering.execute("PRAGMA journal_mode = WAL")
+                steering.executescript(migrations.script("steering.sql"))
         if path and path.is_file():
-            run("ATTACH ? AS steering", [str(path)])
-            if self._value("SELECT count(*) FROM steering.sqlite_master"):
+            run("ATTACH ? AS steering", [self._uri(path, write)])
+            if self._value("SELECT count(*) FROM steering.sqlite_master WHERE name = 'blocked'"):
                 return
         self._connection.executescript(migrations.temporary(migrations.script("steering.sql")))
 
@@ -151,22 +182,33 @@ class Sqlite:
         return StoreError(f"cannot use {self._job}: {error}")
 
 
-def _connect(folder: Path | None, write: bool) -> sqlite3.Connection:
-    if folder is None:
-        # SQLite unlinks a nameless database at once, so even a killed crawl leaves nothing.
-        return sqlite3.connect("", isolation_level=None)
-    path = folder / FILE_NAME
-    if not write and not path.is_file():
-        raise WrongCall(f"{folder} holds no job; a crawl keeps one with -s JOBDIR={folder}")
-    return sqlite3.connect(path, isolation_level=None, timeout=30)
+class SteeredSqlite(Sqlite):
+    """Reads a job and writes its marks, whether or not a crawl is running."""
+
+    def _prepare(self, write: bool) -> None:
+        super()._prepare(write)
+        self._connection.execute("COMMIT")
+
+    def _attach_steering(self, write: bool) -> None:
+        super()._attach_steering(write=True)
+        self._connection.execute("PRAGMA steering.synchronous = FULL")
+
+    @contextmanager
+    def atomic(self) -> Iterator[None]:
+        with super().atomic():
+            self.run("BEGIN")
+            yield
+            self.run("COMMIT")
+
+    def commit(self) -> None:
+        """Every change is committed as it is made."""
 
 
-def connect_steering(path: Path) -> sqlite3.Connection:
-    """Open the file of marks and blocks for writing, and make it if it is missing."""
-    connection = sqlite3.connect(path, isolation_level=None, timeout=30)
-    connection.execute("PRAGMA journal_mode = WAL")
-    connection.executescript(f"BEGIN IMMEDIATE; {migrations.script('steering.sql')} COMMIT;")
-    return connection
+def _size(path: Path) -> int:
+    try:
+        return path.stat().st_size
+    except FileNotFoundError:
+        return 0
 
 
 def _lock(folder: Path) -> sqlite3.Connection:
@@ -178,6 +220,6 @@ def _lock(folder: Path) -> sqlite3.Connection:
         lock.execute("BEGIN EXCLUSIVE")
     except (OSError, sqlite3.Error) as error:
         if getattr(error, "sqlite_errorname", "") == "SQLITE_BUSY":
-            raise WrongCall(f"the job {folder} is in use by another crawl") from None
+            raise JobInUse(f"the job {folder} is in use by another crawl") from None
         raise WrongCall(f"cannot keep a job in {folder}: {error}") from None
     return lock

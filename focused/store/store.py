@@ -1,60 +1,24 @@
-"""A job's tables, and the one kind of change that a crawl makes to them."""
+"""A job's tables, and how a change is written to them."""
 
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
 import msgpack
 
+from focused.net.urls import is_within
+from focused.store.change import Change
 from focused.store.database import Database
-from focused.store.entry import Entry, State
-from focused.store.index import Index, Words
+from focused.store.entry import Entry, LinkKind, State
+from focused.store.index import Index
 from focused.store.links import Links
+from focused.store.marks import Marks
 from focused.store.pages import Pages
-from focused.store.record import PAGES, Record
+from focused.store.record import PAGES
 from focused.store.runs import Runs
 
 _SKIPPED = "skipped/"
-
-
-@dataclass(slots=True)
-class Turn:
-    """One turn at a host: the entry that was fetched, and the rest that the host is owed."""
-
-    entry: Entry
-    host: str
-    """The host that was asked. After a redirect the entry names the next one."""
-    delay: float = 0.0
-    """The seconds that the host wants between any two requests."""
-    pause: float = 0.0
-    """The seconds from now until it may be asked again."""
-
-
-@dataclass(slots=True)
-class Change:
-    """All that follows from one fetch. It is stored whole or not at all."""
-
-    turn: Turn | None = None
-    added: Sequence[Entry] = ()
-    reranked: list[Entry] = field(default_factory=list)
-    shortened: list[Entry] = field(default_factory=list)
-    """Entries that turned out to lie nearer to a seed."""
-    redirect_key: int | None = None
-    """The key of the URL that the turn's entry now points to."""
-    record: Record | None = None
-    is_same_content: bool = False
-    """True if a revisit brought no new content, so that the stored text stays."""
-    words: Words | None = None
-    bands: Sequence[int] = ()
-    refused_links: Counter[str] = field(default_factory=Counter)
-
-    def hosts(self) -> set[str]:
-        """Return the hosts whose best waiting entry may be another after this change."""
-        groups = (self.added, self.reranked, self.shortened)
-        hosts = {entry.host for entries in groups for entry in entries}
-        return hosts | {self.turn.host, self.turn.entry.host} if self.turn else hosts
 
 
 class Store:
@@ -69,8 +33,12 @@ class Store:
         self.links = Links(database)
         self.pages = Pages(database, index)
         self.runs = Runs(database)
+        self.marks = Marks(database)
+        self.blocked: set[str] = set()
+        """The blocked hosts that this process has taken note of. No entry of theirs waits."""
         self.counts = self.read_counts()
-        """`pages`, `relevant`, `waiting`, `last_relevant` (a page's number) and `runs`."""
+        """`pages`, `relevant`, `waiting`, `runs`, `last_relevant` (`pages` as it then stood),
+        `withdrawn` (pages) and `revisions`, which grows when a stored page's export changes."""
 
     def __enter__(self) -> Self:
         return self
@@ -111,6 +79,7 @@ class Store:
 
     def recount_waiting(self) -> None:
         """Bring the counts up to date after entries' states were changed in bulk."""
+        self._put_off_blocked()
         self._count({"waiting": self.links.count_unfinished() - self.counts["waiting"]})
 
     def end_run(self, reason: str) -> None:
@@ -126,56 +95,106 @@ class Store:
         self.links.reopen(reopened + backlog, seeds_too=not counts["pages"])
         if revisit_before:
             self.links.queue_revisits(revisit_before)
+        self.blocked = set(self.marks.blocked())
+        self._put_off_blocked()
+
+    def _put_off_blocked(self, hosts: Iterable[str] | None = None) -> int:
+        """Put off what waits at these hosts, or at any, if they are blocked. Return how many."""
+        if not self.blocked:
+            return 0
+        hosts = self.links.waiting_hosts() if hosts is None else hosts
+        return sum(self.links.block(host) for host in hosts if is_within(host, self.blocked))
 
     def apply(self, change: Change) -> bool:
         """Store a change, and return whether it came in time. Without other workers it does."""
         with self.database.atomic():
-            amounts = self._write_links(change)
-            number = self.counts["pages"] + amounts["pages"]
-            if amounts["relevant"]:
-                amounts["last_relevant"] = number - self.counts["last_relevant"]
-            self._count(amounts)
-            if record := change.record:
-                record.number = record.number or number
+            amounts = self._write(change)
+            if record := change.new_page:
+                pages = self.counts["pages"] + amounts["pages"]
+                record.number = pages + self.counts["withdrawn"] + amounts["withdrawn"]
+                if record.relevant and not record.hidden:
+                    amounts["last_relevant"] = pages - self.counts["last_relevant"]
             self._write_page(change)
-            if turn := change.turn:
-                self.database.run(
-                    "INSERT INTO hosts (name, pages, delay, ready_at) VALUES (?, ?, ?, ?) "
-                    "ON CONFLICT (name) DO UPDATE SET pages = hosts.pages + excluded.pages, "
-                    "delay = excluded.delay, ready_at = excluded.ready_at",
-                    [turn.host, amounts["pages"], turn.delay, time.time() + turn.pause],
-                )
+            self._count(amounts)
+            self._write_hosts(change)
         return True
 
-    def _write_links(self, change: Change) -> Counter[str]:
-        """Store a change's entries, and return what the change adds to the counts."""
+    def _write(self, change: Change) -> Counter[str]:
+        """Store all of a change but its own page, and return what it adds to the counts."""
+        links, moved = self.links, change.pages_by_host
         amounts = Counter({_SKIPPED + why: count for why, count in change.refused_links.items()})
-        amounts["waiting"] = self.links.add(change.added, self.counts["runs"])
-        amounts["waiting"] += self.links.shorten(change.shortened)
-        self.links.rerank(change.reranked)
-        if change.turn is None:
-            return amounts
-        entry, record = change.turn.entry, change.record
-        if change.redirect_key is not None:
-            is_free, was_waiting = self.links.claim(
-                change.redirect_key, entry.url, entry.host, entry
-            )
-            amounts["waiting"] -= was_waiting
+        amounts["waiting"] = links.add(change.added, self.counts["runs"])
+        amounts["waiting"] += links.shorten(change.shortened)
+        links.rerank(change.reranked)
+        if change.turn:
+            amounts["waiting"] -= self._end_turn(change.turn.entry, change.redirect_key)
+        if change.turn and (record := change.new_page):
+            amounts.update(pages=1, relevant=int(record.relevant and not record.hidden))
+            moved[change.turn.host] += 1
+        elif change.record and not change.is_same_content:
+            is_counted = change.record.relevant and not change.record.hidden
+            amounts["relevant"] += is_counted - self.pages.counts_as_relevant(change.record.key)
+
+        seeds = [entry for entry in change.added if entry.kind is LinkKind.SEED]
+        for host in (*links.promote_to_seeds(seeds), *links.reopen_keys(change.reopened)):
+            amounts["waiting"] += 1
+            moved[host] += 0
+        for key, values in sorted(change.revised.items()):
+            amounts.update(relevant=self.pages.revise(key, values), revisions=1)
+        if change.withdrawn:
+            self._withdraw(change, amounts)
+        if self.blocked:
+            amounts["waiting"] -= self._put_off_blocked(change.hosts())
+        return amounts
+
+    def _end_turn(self, entry: Entry, redirect_key: int | None) -> int:
+        """Store what became of a taken entry, and return how many fewer entries wait."""
+        was_waiting = False
+        if redirect_key is not None:
+            is_free, was_waiting = self.links.claim(redirect_key, entry.url, entry.host, entry)
             if not is_free and entry.state is State.WAITING:
                 entry.state = State.FETCHED if entry.revisit else State.SKIPPED
                 entry.reason, entry.revisit = "redirect to a known page", False
         self.links.settle(entry)
-        amounts["waiting"] -= entry.state is not State.WAITING
-        if record and not record.checks:
-            amounts["pages"] = 1
-            amounts["relevant"] = int(record.relevant and not record.hidden)
-        return amounts
+        return was_waiting + (entry.state is not State.WAITING)
+
+    def _withdraw(self, change: Change, amounts: Counter[str]) -> None:
+        reasons = dict(change.withdrawn)
+        for copy, original in self.pages.copies_of(reasons):
+            reasons.setdefault(copy, reasons[original])
+        if change.record:
+            reasons.pop(change.record.key, None)
+        for key, reason in sorted(reasons.items()):
+            page = self.pages.get(key)
+            if page and (page.checks or page.run != self.counts["runs"]):
+                continue  # it was good when it was stored
+            if (before := self.links.withdraw(key, reason)) is None:
+                continue
+            host, state = before
+            amounts["waiting"] -= state is State.WAITING
+            change.pages_by_host[host] -= page is not None
+            if page:
+                amounts["relevant"] -= self.pages.counts_as_relevant(key)
+                amounts.update(pages=-1, withdrawn=1, revisions=int(page.hidden != "duplicate"))
+                self.pages.delete(key)
 
     def _write_page(self, change: Change) -> None:
         if change.record and change.is_same_content:
             self.pages.touch(change.record)
         elif change.record:
             self.pages.put(change.record, change.words, change.bands)
+
+    def _write_hosts(self, change: Change) -> None:
+        if turn := change.turn:
+            self.database.run(
+                "INSERT INTO hosts (name, delay, ready_at) VALUES (?, ?, ?) ON CONFLICT (name) "
+                "DO UPDATE SET delay = excluded.delay, ready_at = excluded.ready_at",
+                [turn.host, turn.delay, time.time() + turn.pause],
+            )
+        self.database.run_many(
+            "UPDATE hosts SET pages = pages + ? WHERE name = ?",
+            [(pages, host) for host, pages in change.pages_by_host.items() if pages],
+        )
 
     def _count(self, amounts: Mapping[str, int]) -> None:
         changed = {name: amount for name, amount in amounts.items() if amount}

@@ -19,7 +19,7 @@ def outlast(living, sql):
 
 
 def test_a_host_is_one_workers_at_a_time(join):
-    one, two = (join(manners=HostLimits(delay=0, concurrency=2)) for _ in range(2))
+    one, two = (join(host_limits=HostLimits(delay=0, concurrency=2)) for _ in range(2))
     one.add(*(entry(f"a/{n}") for n in range(3)))
     first = one.take()
     assert two.take() is None
@@ -76,7 +76,7 @@ def test_a_silent_workers_page_is_taken_over_and_its_late_result_is_refused(join
 
 
 def test_a_host_that_is_taken_over_rests_first(join, sql):
-    silent, living = (join(lease=0.3, manners=HostLimits(delay=100)) for _ in range(2))
+    silent, living = (join(lease=0.3, host_limits=HostLimits(delay=100)) for _ in range(2))
     silent.add(entry("a/1"))
     sql("UPDATE hosts SET ready_at = 0")
     assert silent.take()

@@ -21,13 +21,13 @@ def name_of(taken):
 class Worker:
     """A store with its queue, as a run sets them up."""
 
-    def __init__(self, store, *, manners=None, revisit=None, is_restrained=False, **limits):
+    def __init__(self, store, *, host_limits=None, revisit=None, is_throttled=False, **limits):
         self.store = store
-        self.manners = manners or HostLimits(delay=0)
+        self.host_limits = host_limits or HostLimits(delay=0)
         self.run = store.begin_run(revisit)
         self.budget = Budget(Limits(**limits), store.counts, counts_afresh=bool(revisit))
-        throttle = Throttle(self.budget, is_on=is_restrained)
-        parts = (store, self.budget, lambda host: self.manners, throttle)
+        throttle = Throttle(self.budget, is_on=is_throttled)
+        parts = (store, self.budget, lambda host: self.host_limits, throttle)
         if store.is_shared:
             from focused.frontier.shared_queue import SharedQueue
 
@@ -42,11 +42,17 @@ class Worker:
     def end(self, taken, state, *, pause=0.0, **change):
         taken.state, taken.revisit = state, False
         return self.queue.apply(
-            Change(Turn(taken, taken.host, self.manners.delay, pause), **change)
+            Change(Turn(taken, taken.host, self.host_limits.delay, pause), **change)
         )
 
+    def redirect(self, taken, name):
+        target, turn = entry(name), Turn(taken, taken.host)
+        taken.linked_url, taken.url, taken.host = taken.url, target.url, target.host
+        taken.state, taken.redirects = State.WAITING, 1
+        self.queue.apply(Change(turn, redirect_key=target.key))
+
     def finish(self, taken, *added, words=None, bands=(), **fields):
-        record = Record(taken.key, taken.url, run=self.run, **fields)
+        record = Record(taken.key, taken.url, site=taken.host, run=self.run, **fields)
         return self.end(taken, State.FETCHED, added=added, record=record, words=words, bands=bands)
 
     def fetch(self, name, **page):

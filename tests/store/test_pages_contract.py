@@ -23,8 +23,9 @@ def found(store, *clauses, **more):
 def test_a_page_comes_back_as_it_went_in(store):
     fields = {"score": 0.1 + 0.2, "relevant": True, "title": "Grüße 鷺 🐦", "text": "it's ? %s $1"}
     fields |= {"h1": ["a", "b"], "links": ["http://a/2"], "reply": Reply(200, [("A", "b")], b"\0")}
+    fields |= {"kind": "listing", "tags": ["é"], "confidence": 0.7, "items": [{"mine": 1}]}
     key = Worker(store).fetch("a/1", **fields)
-    assert store.pages.get(key) == Record(key, "http://a/1", number=1, run=1, **fields)
+    assert store.pages.get(key) == Record(key, "http://a/1", site="a", number=1, run=1, **fields)
 
 
 def test_pages_are_numbered_and_hidden_ones_are_not_exported(store):

@@ -1,8 +1,8 @@
 """What both stores promise of the frontier: its order, its hosts and its budget."""
 
-from focused.frontier.queue import HostLimits
+from focused.frontier.queue import HostLimits, Throttle
 from focused.net.urls import key_of
-from focused.store import Change, State, Turn, open_store
+from focused.store import Change, LinkKind, State, Turn, open_store
 from focused.store.links import to_entry
 from tests.store.making import Worker, entry, name_of
 
@@ -57,7 +57,7 @@ def test_a_shorter_way_reopens_an_entry_that_was_too_deep(store):
 
 
 def test_a_busy_or_resting_host_holds_up_no_other(store):
-    worker = Worker(store, manners=HostLimits(delay=0, concurrency=2))
+    worker = Worker(store, host_limits=HostLimits(delay=0, concurrency=2))
     worker.add(*(entry(f"a/{n}", 9) for n in range(3)), entry("b/0", 1), entry("b/1"))
     first, _, third = (worker.take() for _ in range(3))
     assert name_of(third) == "b/0"
@@ -102,7 +102,7 @@ def test_patience_counts_from_the_last_relevant_page(store):
 
 
 def test_a_dull_host_waits_for_a_good_one_while_the_budget_is_scarce(store):
-    worker = Worker(store, is_restrained=True, max_pages=15)
+    worker = Worker(store, is_throttled=True, max_pages=15)
     worker.add(*(entry(f"good/{n}", 900) for n in range(20)), entry("dull/", 10))
     taken, dull_after = worker.take(), 1
     while (dull := worker.take()) is None:
@@ -150,3 +150,97 @@ def test_revisits_go_first_and_cost_no_budget(location):
     with open_store(location, write=True) as store:
         assert Worker(store, revisit="2021", max_pages=1).drain() == ["a/good", "a/dull", "a/new"]
         assert store.read_counts()["pages"] == 4
+
+
+def test_precedence_comes_before_rank(store):
+    worker = Worker(store)
+    worker.add(
+        *(entry("a/link", 999, offset=10**14), entry("a/feed", 1, kind=LinkKind.FEED)),
+        *(entry("b/sitemap", 3, kind=LinkKind.SITEMAP), entry("c/moved", 2)),
+    )
+    assert worker.drain() == ["b/sitemap", "a/feed", "a/link", "c/moved"]
+    worker.add(entry("a/moved", 9), entry("b/good", 8))
+    worker.redirect(worker.take(), "b/target")
+    worker.add(entry("b/seed", offset=-5, kind=LinkKind.SEED), entry("b/best", 999))
+    assert worker.drain() == ["b/seed", "b/target", "b/best", "b/good"]
+
+
+def test_setting_the_rank_changes_the_offset_within_bounds():
+    link = entry("a/1", 5)
+    link.rank = 7
+    link.priority = 10
+    assert (link.offset, link.rank) == (2, 12)
+    link.rank = 10**30
+    assert link.offset == 10**14
+
+
+def test_a_seed_reopens_what_failed_but_not_what_was_fetched(store):
+    worker = Worker(store)
+    worker.fetch("a/fetched")
+    worker.add(entry("a/skipped", 3), entry("a/put-off", 2), entry("a/moved", 1))
+    worker.end(worker.take(), State.SKIPPED)
+    worker.end(worker.take(), State.PUT_OFF)
+    worker.redirect(worker.take(), "b/target")
+    worker.end(worker.take(), State.SKIPPED)
+    worker.add(entry("a/good", 999), entry("a/waiting"))
+    names = ["a/fetched", "a/skipped", "a/put-off", "b/target", "a/waiting"]
+    worker.add(*(entry(name, depth=0, kind=LinkKind.SEED) for name in names))
+    assert store.read_counts()["waiting"] == 5
+    assert worker.drain()[-1] == "a/good"
+    assert store.read_counts()["pages"] == 6
+
+
+def test_a_reopened_entry_starts_again_from_its_link(store):
+    worker = Worker(store)
+    worker.add(entry("a/1"))
+    worker.redirect(worker.take(), "b/login")
+    worker.end(worker.take(), State.PUT_OFF)
+    worker.queue.apply(Change(reopened=[entry("a/1").key]))
+    worker.add(entry("b/login"))
+    assert worker.drain() == ["a/1", "b/login"]
+    assert store.read_counts()["waiting"] == 0
+
+
+def test_withdrawn_pages_go_with_their_copies_and_can_be_fetched_again(store):
+    worker = Worker(store, max_pages_per_host=4)
+    wall = worker.fetch("a/wall", relevant=True, words=("", "", "checking"), bands=[1])
+    copy = worker.fetch("a/copy", hidden="duplicate", copy_of="http://a/wall")
+    worker.fetch("a/good", relevant=True)
+    worker.add(entry("a/waiting"))
+    keys = [wall, entry("a/waiting").key]
+    worker.queue.apply(Change(withdrawn=dict.fromkeys(keys, "a wall")))
+    counts = store.read_counts()
+    assert [counts[name] for name in ("pages", "relevant", "waiting", "revisions")] == [1, 1, 0, 1]
+    assert store.skipped() == [("a wall", 3, "http://a/copy")]
+    assert (worker.take(), store.pages.likely_originals([1], 3)) == (None, [])
+
+    worker.queue.apply(Change(reopened=[*keys, copy]))
+    assert worker.drain() == ["a/wall", "a/copy", "a/waiting"]
+    assert [page.number for page in store.pages.by_ids(store.pages.exported_ids())] == [3, 4, 5, 6]
+
+
+def test_dull_hosts_wait_for_a_seed_in_flight_but_not_long_for_a_host_that_fails(
+    store, monkeypatch
+):
+    monkeypatch.setattr(Throttle, "_FAILED_ANSWER_WAIT", 0.0)
+    worker = Worker(store, is_throttled=True, max_pages=10)
+    worker.add(entry("slow/", kind=LinkKind.SEED), *(entry(f"dull/{n}", 10) for n in range(20)))
+    seed = worker.take()
+    assert worker.take() is None
+    worker.end(seed, State.WAITING)
+    assert [name_of(worker.take()), name_of(worker.take())] == ["slow/", "dull/0"]
+
+
+def test_the_news_of_a_killed_run_comes_once_with_the_next_that_ends(location):
+    told = []
+    for reason in ("finished", None, None, "max_pages", "finished"):
+        with open_store(location, write=True) as store:
+            store.begin_run(watch=bool(told))
+            store.database.commit()
+            if reason:
+                store.end_run(reason)
+        with open_store(location) as store:
+            told.append([*store.runs.news()])
+            runs = store.runs.all()
+    assert told == [[1], [], [], [2, 3, 4], [5]]
+    assert [(run.reason, run.watch) for run in runs[:2]] == [("finished", False), ("", True)]

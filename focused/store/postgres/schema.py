@@ -13,6 +13,7 @@ from focused.store.postgres.dsn import Address
 logger = logging.getLogger(__name__)
 
 _LOCK_CLASS = int.from_bytes(b"FCSD")
+_FORMER_FUNCTIONS = ["lock_books", "book_change", "book_run"]
 _POLL_SECONDS = 0.1
 _QUIET_POLLS = 50
 _MOST_POLLS = 3000
@@ -79,6 +80,7 @@ def _migrate(database: Postgres, address: Address, found: int) -> None:
             _create(database, address)
         # PostgreSQL 17 and older can only store a generated column.
         database.run_script(migrations.upgrade(found or 1).replace(") VIRTUAL;", ") STORED;"))
+        database.run_script(migrations.upgrade(found or 1, "postgres/"))
         for name in ("steering.sql", "postgres/turns.sql"):
             database.run_script(migrations.script(name))
         database.run("UPDATE focused_format SET version = ?", [FORMAT])
@@ -99,6 +101,7 @@ def _wait_for_older_workers(database: Postgres, address: Address) -> None:
 def _drop_turn_functions(database: Postgres) -> None:
     """They hold no data, so each format replaces them whole."""
     names = re.findall(r"CREATE FUNCTION (\w+)", migrations.script("postgres/turns.sql"))
+    names += _FORMER_FUNCTIONS
     database.run_script(f"DROP FUNCTION IF EXISTS {', '.join(names)}")
 
 

@@ -2,11 +2,13 @@
 
 import json
 import secrets
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
+from focused.store.change import Change
 from focused.store.database import StoreError
 from focused.store.entry import Entry, State
 from focused.store.links import COLUMNS, REVISITS_FROM, to_entry
@@ -15,7 +17,7 @@ from focused.store.postgres.bulk_links import PostgresLinks
 from focused.store.postgres.connection import Postgres
 from focused.store.postgres.dsn import Address
 from focused.store.postgres.fulltext import PostgresIndex
-from focused.store.store import Change, Store
+from focused.store.store import Store
 
 Result = TypeVar("Result")
 
@@ -27,8 +29,9 @@ class Offer:
     """The answer to a worker that asks for a turn."""
 
     entry: Entry | None
+    sort_key: int
     rival: int
-    """The best rank among the better hosts that are only between two turns."""
+    """The best priority at the other hosts that will soon be ready."""
     wait: float | None
     """The seconds until a host is ready. 0 if one is ready now, but was passed over."""
     leased: int
@@ -78,6 +81,7 @@ class SharedStore(Store):
         return self.counts["runs"]
 
     def recount_waiting(self) -> None:
+        self._put_off_blocked()
         self.database.run("SELECT recount_waiting()")
         self._note_counts(self.read_counts())
 
@@ -93,7 +97,7 @@ class SharedStore(Store):
         most_pages: float,
         most_per_host: float,
         longest_wait: float,
-        throttle: tuple[float, int, int, float],
+        throttle: tuple[float, ...],
     ) -> Offer:
         """Ask for a lease on the best entry. turns.sql has the rules."""
         limits = (float(most_pages), float(most_per_host), REVISITS_FROM, longest_wait)
@@ -105,9 +109,8 @@ class SharedStore(Store):
         """Store a change, unless its turn's lease has passed to another worker."""
         for entry in (*change.added, *([change.turn.entry] if change.turn else [])):
             entry.host = entry.host[:_LONGEST_HOST]
-        manners = json.dumps({host: limits_of(host) for host in change.hosts()})
         self._changes += 1
-        return self._transact(lambda: self._write(change, manners))
+        return self._transact(lambda: self._try(change, limits_of))
 
     def _transact(self, work: Callable[[], Result]) -> Result:
         def attempt() -> Result:
@@ -121,17 +124,17 @@ class SharedStore(Store):
     def _flush(self) -> None:
         self.database.run("SELECT flush(?)", [self._worker])
 
-    def _take(self, terms: list[float]) -> Offer:
-        [(rival, wait, leased, counts, *row)] = self.database.run(
-            f"SELECT rival, wait, leased, totals, {COLUMNS} "
-            "FROM take_turn(?, ?, ?, ?, ?, ?, ?, ?, ?), LATERAL (SELECT (entry).*) taken",
-            [self._worker, *terms],
+    def _take(self, parameters: list[float]) -> Offer:
+        [(sort_key, rival, wait, leased, counts, *row)] = self.database.run(
+            f"SELECT sort_key, rival, wait, leased, totals, {COLUMNS} "
+            "FROM take_turn(?, ?, ?, ?, ?, ?, ?, ?, ?, ?), LATERAL (SELECT (entry).*) taken",
+            [self._worker, *parameters],
         )
         self._note_counts(counts)
         if row[0] is None:
-            return Offer(None, 0, wait, leased)
+            return Offer(None, 0, 0, wait, leased)
         self._flush()
-        return Offer(to_entry(tuple(row)), rival or 0, None, leased)
+        return Offer(to_entry(tuple(row)), sort_key, rival or 0, None, leased)
 
     def _join(self, revisit_before: str | None, watch: bool) -> None:
         run = self.database.run
@@ -144,14 +147,15 @@ class SharedStore(Store):
             self._open_run(counts, [State.PUT_OFF], revisit_before, watch)
         else:
             self.runs.rejoin(counts["runs"])
+            self.blocked = set(self.marks.blocked())
         run(
             "INSERT INTO workers VALUES (?, clock() + ?) ON CONFLICT DO NOTHING",
             [self._worker, self.lease],
         )
         if begins_run:
-            self.database.commit_with("SELECT book_run(?)", [bool(revisit_before)])
+            self.database.commit_with("SELECT count_run(?)", [bool(revisit_before)])
 
-    def _write(self, change: Change, manners: str) -> bool:
+    def _try(self, change: Change, limits_of: Callable[[str], tuple[float, int]]) -> bool:
         turn = change.turn
         key = turn.entry.key if turn else None
         # While this worker's row is locked, nobody can end its leases.
@@ -165,16 +169,23 @@ class SharedStore(Store):
         if turn and not has_lease:
             return False
 
-        amounts = {name: amount for name, amount in self._write_links(change).items() if amount}
+        change.pages_by_host = Counter(dict.fromkeys(change.pages_by_host, 0))  # for a second try
+        amounts = {name: amount for name, amount in self._write(change).items() if amount}
         self._write_page(change)
-        rest = (turn.host, turn.delay, turn.pause) if turn else (None, None, None)
+        hosts = {host: (*limits_of(host), change.pages_by_host[host]) for host in change.hosts()}
+        page = change.new_page
         [(counts,)] = self.database.commit_with(
-            "SELECT book_change(?, ?, ?, ?, ?, ?, ?, ?)",
-            [self._worker, self._changes, json.dumps(amounts), manners, key, *rest],
+            "SELECT count_change(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            [
+                *(self._worker, self._changes, json.dumps(amounts), json.dumps(hosts)),
+                *(page is not None, bool(page and page.relevant and not page.hidden), key),
+                *((turn.host, turn.delay, turn.pause) if turn else (None, None, None)),
+                change.has_failed,
+            ],
         )
         self._note_counts(counts)
-        if change.record and "pages" in amounts:
-            change.record.number = counts["pages"]
+        if page:
+            page.number = counts["pages"] + counts["withdrawn"]
         return True
 
     def _note_counts(self, counts: Mapping[str, int]) -> None:

@@ -1,10 +1,10 @@
 -- How workers take turns at hosts.
 --
--- `counts`, `hosts` and `leases` are the books, and are written under one lock. It is taken only
--- by a transaction's last statement, so it is never held across the network, and its holder never
--- waits for a row of `links`. A worker's leases end only while its row of `workers` is locked.
+-- `counts`, `hosts` and `leases` are written under one lock, the job's. Only a transaction's last
+-- statement takes it, so it is never held across the network, and its holder never waits for a
+-- row of `links`. A worker's leases end only while its row of `workers` is locked.
 
-CREATE FUNCTION lock_books() RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION lock_job() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     PERFORM pg_advisory_xact_lock('counts'::regclass::oid::bigint);
     -- Nobody should wait for the lock while its holder waits for the disk. See `flush`.
@@ -12,7 +12,7 @@ BEGIN
 END $$;
 
 -- A commit that waits for the disk, and so makes all earlier ones durable. A worker calls it
--- before it acts on what it wrote in the books.
+-- before it acts on what it wrote under the job's lock.
 CREATE FUNCTION flush(me bigint) RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
     UPDATE workers SET changes = changes WHERE id = me;
@@ -39,50 +39,56 @@ DECLARE
     best record;
 BEGIN
     FOREACH changed IN ARRAY names LOOP
-        SELECT sort_key AS rank, id INTO best FROM links
+        SELECT sort_key, id INTO best FROM links
         WHERE state = 0 AND host = changed ORDER BY sort_key DESC, id LIMIT 1;
-        UPDATE hosts SET rank = best.rank, first = best.id
-        WHERE name = changed AND (rank, first) IS DISTINCT FROM (best.rank, best.id);
+        UPDATE hosts SET sort_key = best.sort_key, first = best.id
+        WHERE name = changed AND (sort_key, first) IS DISTINCT FROM (best.sort_key, best.id);
     END LOOP;
 END $$;
 
 -- Lease the best entry of the hosts that may be asked now, or say how long to wait for one.
--- The arguments from `least_share` on are those of `Restraint`.
+-- The arguments from `least_share` on are `Throttle.parameters`, and `rival` is as in `LocalQueue`.
 CREATE FUNCTION take_turn(
-    me bigint, most_pages float8, most_per_host float8, revisit_rank bigint, longest_wait float8,
-    least_share float8, promising bigint, top_rank bigint, stalled float8,
+    me bigint, most_pages float8, most_per_host float8, revisits_from bigint, longest_wait float8,
+    least_share float8, promising bigint, top_priority bigint, answer_wait float8,
+    failed_answer_wait float8,
     OUT entry links, OUT rival bigint, OUT wait float8, OUT leased bigint, OUT totals jsonb
 ) LANGUAGE plpgsql AS $$
 DECLARE
     moment float8;
     new_in_flight bigint;
-    least_rank bigint := -9223372036854775807;
+    least_key bigint := -9223372036854775807;
     candidate hosts;
 BEGIN
-    PERFORM lock_books();
+    PERFORM lock_job();
     moment := clock();
     totals := all_counts();
     SELECT count(*), count(*) FILTER (WHERE is_new) INTO leased, new_in_flight FROM leases;
     IF coalesce((totals -> 'pages')::bigint, 0) + new_in_flight >= most_pages THEN
-        least_rank := revisit_rank;
+        least_key := revisits_from;
     END IF;
 
     FOR candidate IN
         SELECT * FROM hosts
-        WHERE rank >= least_rank AND ready_at <= moment
+        WHERE sort_key >= least_key AND ready_at <= moment
             AND (active = 0 OR worker = me AND active < concurrency)
-            AND (pages + active < most_per_host OR rank >= revisit_rank)
-        ORDER BY rank DESC, first
+            AND (pages + active < most_per_host OR sort_key >= revisits_from)
+        ORDER BY sort_key DESC, first
     LOOP
         wait := 0;  -- if this one is passed over, there is reason to ask again
-        SELECT rank INTO rival FROM hosts
-        WHERE rank > candidate.rank AND delay <= 2 * candidate.delay
-            AND CASE WHEN active > 0 THEN asked_at > moment - stalled
-                ELSE ready_at <= moment + 2 * candidate.delay END
-            AND (pages + active < most_per_host OR rank >= revisit_rank)
-        ORDER BY rank DESC LIMIT 1;
-        IF least_share > 0 AND rival BETWEEN promising AND top_rank
-            AND candidate.rank < rival * least_share THEN
+        SELECT least(coalesce(max(best), 0), top_priority) INTO rival FROM (
+            SELECT sort_key AS best, name, delay, pages, active, asked_at, ready_at, has_failed
+            FROM hosts WHERE sort_key > candidate.sort_key
+            UNION ALL
+            SELECT leases.sort_key, name, delay, pages, active, asked_at, ready_at, has_failed
+            FROM leases JOIN hosts ON name = host
+        ) others
+        WHERE name != candidate.name AND best < revisits_from AND delay <= 2 * candidate.delay
+            AND pages + active < most_per_host
+            AND CASE WHEN active = 0 THEN ready_at <= moment + 2 * candidate.delay
+                WHEN has_failed THEN asked_at > moment - failed_answer_wait
+                ELSE asked_at > moment - answer_wait END;
+        IF least_share > 0 AND rival >= promising AND candidate.sort_key < rival * least_share THEN
             RETURN;
         END IF;
 
@@ -96,7 +102,7 @@ BEGIN
         END IF;
 
         UPDATE links SET state = 1 WHERE id = entry.id;
-        INSERT INTO leases VALUES (entry.key, candidate.name, me, entry.revisit = 0);
+        INSERT INTO leases VALUES (entry.key, candidate.name, me, entry.revisit = 0, entry.sort_key);
         UPDATE hosts SET active = active + 1, worker = me, asked_at = moment,
             ready_at = moment + delay
         WHERE name = candidate.name;
@@ -106,65 +112,68 @@ BEGIN
 
     IF wait IS NULL THEN
         SELECT min(ready_at) - moment INTO wait FROM hosts
-        WHERE rank >= least_rank AND ready_at - moment <= greatest(longest_wait, delay)
+        WHERE sort_key >= least_key AND ready_at - moment <= greatest(longest_wait, delay)
             AND (active = 0 OR worker = me AND active < concurrency)
-            AND (pages + active < most_per_host OR rank >= revisit_rank);
+            AND (pages + active < most_per_host OR sort_key >= revisits_from);
     END IF;
 END $$;
 
--- Enter a change in the books, end its turn if it has one, and return the counts.
--- `manners` gives each changed host's delay and concurrency.
-CREATE FUNCTION book_change(
-    me bigint, change_number bigint, amounts jsonb, manners jsonb,
-    turn_key bigint, turn_host text, turn_delay float8, turn_pause float8
+-- Add a change to the counts, end its turn if it has one, and return the counts.
+-- `changed_hosts` gives each host's delay, its concurrency, and the pages that it gained.
+CREATE FUNCTION count_change(
+    me bigint, change_number bigint, amounts jsonb, changed_hosts jsonb,
+    is_new_page boolean, is_relevant boolean,
+    turn_key bigint, turn_host text, turn_delay float8, turn_pause float8, turn_failed boolean
 ) RETURNS jsonb LANGUAGE plpgsql AS $$
 DECLARE
     totals jsonb;
 BEGIN
     UPDATE workers SET changes = change_number WHERE id = me;
-    PERFORM lock_books();
+    PERFORM lock_job();
     INSERT INTO counts SELECT key, value::bigint FROM jsonb_each(amounts)
     ON CONFLICT (name) DO UPDATE SET value = counts.value + excluded.value;
-    IF amounts ? 'relevant' THEN
+    IF is_relevant THEN
         PERFORM set_count('last_relevant', value) FROM counts WHERE name = 'pages';
     END IF;
-    totals := all_counts();
-    IF amounts ? 'pages' THEN
-        UPDATE pages SET number = (totals -> 'pages')::bigint WHERE key = turn_key;
+    totals := '{"withdrawn": 0}' || all_counts();
+    IF is_new_page THEN
+        UPDATE pages SET number = (totals -> 'pages')::bigint + (totals -> 'withdrawn')::bigint
+        WHERE key = turn_key;
     END IF;
 
     -- A seed's host may have been asked for an example just now.
-    INSERT INTO hosts (name, delay, concurrency, ready_at)
-    SELECT key, (value -> 0)::float8, (value -> 1)::integer,
+    INSERT INTO hosts (name, delay, concurrency, pages, ready_at)
+    SELECT key, (value -> 0)::float8, (value -> 1)::integer, (value -> 2)::bigint,
         CASE WHEN turn_key IS NULL THEN clock() + (value -> 0)::float8 ELSE 0 END
-    FROM jsonb_each(manners) ON CONFLICT DO NOTHING;
+    FROM jsonb_each(changed_hosts)
+    ON CONFLICT (name) DO UPDATE SET pages = hosts.pages + excluded.pages WHERE excluded.pages != 0;
     IF turn_key IS NOT NULL THEN
         DELETE FROM leases WHERE key = turn_key;
-        UPDATE hosts SET active = active - 1, pages = pages + (amounts ? 'pages')::integer,
-            concurrency = (manners -> turn_host -> 1)::integer,
+        UPDATE hosts SET active = active - 1, has_failed = turn_failed,
+            concurrency = (changed_hosts -> turn_host -> 1)::integer,
             -- A worker that sent no request may not have read the host's Crawl-delay.
-            delay = CASE WHEN turn_pause > 0 OR amounts ? 'pages' THEN turn_delay
+            delay = CASE WHEN turn_pause > 0 OR is_new_page THEN turn_delay
                 ELSE greatest(delay, turn_delay) END,
             ready_at = greatest(clock() + turn_pause, CASE WHEN active > 1 THEN ready_at END)
         WHERE name = turn_host;
     END IF;
-    PERFORM rank_hosts(ARRAY(SELECT jsonb_object_keys(manners)));
+    PERFORM rank_hosts(ARRAY(SELECT jsonb_object_keys(changed_hosts)));
     RETURN totals;
 END $$;
 
 CREATE FUNCTION recount_waiting() RETURNS void LANGUAGE plpgsql AS $$
 BEGIN
-    PERFORM lock_books();
+    PERFORM lock_job();
     PERFORM set_count('waiting', (SELECT count(*) FROM links WHERE state <= 1));
     PERFORM rank_hosts(ARRAY(SELECT name FROM hosts));
 END $$;
 
--- Bring the books up to date with the entries that a new run has reopened.
-CREATE FUNCTION book_run(is_revisit boolean) RETURNS void LANGUAGE plpgsql AS $$
+-- Count a new run, and the entries that it has reopened.
+CREATE FUNCTION count_run(is_revisit boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     totals jsonb;
 BEGIN
-    PERFORM lock_books();
+    PERFORM lock_job();
     totals := '{"runs": 0, "pages": 0}' || all_counts();
     PERFORM set_count('runs', (totals -> 'runs')::bigint + 1);
     PERFORM set_count('revisiting', is_revisit::integer);
@@ -172,7 +181,7 @@ BEGIN
     PERFORM recount_waiting();
 END $$;
 
--- Let these leased entries wait again. Their hosts may just have been asked, so they rest first.
+-- Let these leased entries wait again. Their hosts may just have been asked, so they keep their delay.
 CREATE FUNCTION free_leases(keys bigint[]) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     freed text;
@@ -181,7 +190,7 @@ BEGIN
         RETURN;
     END IF;
     UPDATE links SET state = 0 WHERE key = ANY(keys) AND state = 1;
-    PERFORM lock_books();
+    PERFORM lock_job();
     FOR freed IN DELETE FROM leases WHERE key = ANY(keys) RETURNING host LOOP
         UPDATE hosts SET active = active - 1, ready_at = greatest(ready_at, clock() + delay)
         WHERE name = freed;

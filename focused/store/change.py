@@ -1,0 +1,71 @@
+"""The one kind of change that a crawl makes to a job."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from focused.store.entry import Entry
+from focused.store.index import Words
+from focused.store.record import Record
+
+
+@dataclass(slots=True)
+class Turn:
+    """One turn at a host: the entry that was fetched, and the rest that the host is owed."""
+
+    entry: Entry
+    host: str
+    """The host that was asked. After a redirect the entry names the next one."""
+    delay: float = 0.0
+    """The seconds that the host wants between any two requests."""
+    pause: float = 0.0
+    """The seconds from now until it may be asked again."""
+    conditions: dict[str, str] = field(default_factory=dict)
+    """The headers that make a revisit's request conditional."""
+
+
+@dataclass(slots=True)
+class Change:
+    """All that follows from one fetch. It is stored whole or not at all."""
+
+    turn: Turn | None = None
+    added: Sequence[Entry] = ()
+    reranked: list[Entry] = field(default_factory=list)
+    shortened: list[Entry] = field(default_factory=list)
+    """Entries that turned out to lie nearer to a seed."""
+    redirect_key: int | None = None
+    """The key of the URL that the turn's entry now points to."""
+    record: Record | None = None
+    is_same_content: bool = False
+    """True if a revisit brought no new content, so that the stored text stays."""
+    words: Words | None = None
+    bands: Sequence[int] = ()
+    refused_links: Counter[str] = field(default_factory=Counter)
+    reopened: list[int] = field(default_factory=list)
+    """The keys of entries that were put off, and now wait again."""
+    withdrawn: dict[int, str] = field(default_factory=dict)
+    """Entries to put off after all, each with the reason. What this run stored of them goes."""
+    revised: dict[int, dict[str, Any]] = field(default_factory=dict)
+    """New values for some short columns of other stored pages, by key."""
+    late_copies: "Callable[[], Change | None] | None" = None
+    """Called once the page is in a shared store, to find what other workers stored meanwhile."""
+    pages_by_host: Counter[str] = field(default_factory=Counter)
+    """The pages that hosts gained or lost. The store fills it in, with 0 for any other host whose
+    entries it moved."""
+
+    @property
+    def new_page(self) -> Record | None:
+        """The record, if this is its page's first fetch."""
+        return self.record if self.record and not self.record.checks else None
+
+    @property
+    def has_failed(self) -> bool:
+        """Whether the turn brought neither a page, nor links, nor a redirect."""
+        return not (self.record or self.added) and self.redirect_key is None
+
+    def hosts(self) -> set[str]:
+        """Return the hosts whose best waiting entry may be another after this change."""
+        groups = (self.added, self.reranked, self.shortened)
+        hosts = {entry.host for entries in groups for entry in entries} | {*self.pages_by_host}
+        return hosts | {self.turn.host, self.turn.entry.host} if self.turn else hosts

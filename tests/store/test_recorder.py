@@ -1,0 +1,151 @@
+"""What is stored of a page that copies another, or that is checked again."""
+
+from dataclasses import replace
+
+import pytest
+
+from focused.extract import EXTRACTOR_VERSION, Document, Link
+from focused.extract.deduplication import Fingerprint
+from focused.frontier.changes import digest_of, has_changed
+from focused.frontier.recorder import Fetched, Recorder
+from focused.net.urls import key_of
+from focused.scorers import ScoredPage
+from focused.store import Change, Record, State, Turn
+from focused.store.pages import EARLIER_TEXTS
+from tests.store.making import Worker, entry
+from tests.support.web import prose
+
+STORY = f"The heronry\n{prose('story', 300)}"
+POST = Document("http://a/story", "The heronry | Blog", text=STORY, headline="The heronry")
+AMP = replace(POST, url="http://a/story/amp", canonical=POST.url)
+TAG = replace(POST, url="http://b/tag", title="Birds | Blog", links=[Link(POST.url)])
+
+
+class Recording(Worker):
+    def __init__(self, store):
+        super().__init__(store)
+        self.recorder = Recorder(store, self.run)
+
+    def begin(self, document):
+        """Fetch a relevant page, and return the change that would store it."""
+        link = entry(document.url.removeprefix("http://"), published="2020-01-01")
+        link.revisit = self.store.pages.get(link.key) is not None
+        if link.revisit:
+            self.store.links.queue_revisits("9999")
+            self.store.recount_waiting()
+        self.add(link)
+        taken = self.take()
+        page = ScoredPage(replace(document), score=1.0, relevant=document.kind == "content")
+        change = self.recorder.record(taken, Fetched(page, Fingerprint(document), ("", "", "")))
+        change.record.relevant = page.document.kind == "content"
+        change.turn = Turn(taken, taken.host)
+        return change
+
+    def keep(self, change):
+        taken = change.turn.entry
+        taken.state, taken.revisit = State.FETCHED, False
+        self.recorder.release(taken)
+        self.queue.apply(change)
+        return self.store.pages.get(taken.key)
+
+    def visit(self, document):
+        return self.keep(self.begin(document))
+
+    def exported(self):
+        pages = self.store.pages.by_ids(self.store.pages.exported_ids())
+        return {page.url: (page.kind, page.relevant) for page in pages}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_canonical_url_is_kept_whichever_came_first(store, order):
+    crawl = Recording(store)
+    for document in [AMP, replace(AMP, url="http://a/print"), POST][::order]:
+        crawl.visit(document)
+    assert crawl.exported() == {POST.url: ("content", True)}
+    assert {store.pages.get(key_of(url)).copy_of for url in (AMP.url, "http://a/print")} == {POST.url}
+    counts = store.read_counts()
+    assert (counts["pages"], counts["relevant"], counts["revisions"]) == (3, 1, order == 1)
+
+
+@pytest.mark.parametrize("kind", ["listing", "content"])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_page_that_shows_a_post_in_full_is_a_listing_beside_it(store, order, kind):
+    crawl = Recording(store)
+    for document in [replace(TAG, kind=kind), POST][::order]:
+        crawl.visit(document)
+    assert crawl.exported() == {TAG.url: ("listing", False), POST.url: ("content", True)}
+    assert store.read_counts()["relevant"] == 1
+
+
+def test_a_page_on_its_way_to_the_store_gives_way_too(store):
+    crawl = Recording(store)
+    changes = [crawl.begin(replace(AMP, url="http://amp/story")), crawl.begin(POST)]
+    for change in reversed(changes):
+        crawl.keep(change)
+    assert ([*crawl.exported()], store.read_counts()["relevant"]) == ([POST.url], 1)
+
+
+def test_a_marked_page_gives_way_to_none(store, opened):
+    crawl = Recording(store)
+    key = crawl.visit(AMP).key
+    crawl.queue.keep_alive()
+    opened(write=False, steer=True).marks.write([(key, AMP.url, "yes")])
+    crawl.queue.keep_alive()
+    crawl.visit(POST)
+    assert [*crawl.exported()] == [AMP.url]
+
+
+@pytest.mark.parametrize("location", ["postgres"], indirect=True)
+def test_copies_that_two_workers_fetch_at_once_are_one(opened):
+    one, other = Recording(opened()), Recording(opened())
+    first, second = one.begin(POST), other.begin(replace(POST, url="http://mirror/story"))
+    one.keep(first)
+    other.keep(second)
+    assert ([*one.exported()], one.store.read_counts()["relevant"]) == ([POST.url], 1)
+
+
+def test_earlier_texts_are_kept_up_to_the_limit_and_analyses_are_not(store):
+    crawl = Recording(store)
+    key = crawl.visit(replace(POST, text="version a")).key
+    store.pages.set_analysis(key, "entities", [{"text": "Darwin"}])
+    assert store.pages.analysis(key, "entities") == [{"text": "Darwin"}]
+    for letter in "bcdefghh":
+        page = crawl.visit(replace(POST, text=f"version {letter}"))
+    earlier = "".join(each.text[-1] for each in store.pages.earlier_texts(key))
+    assert (earlier, page.changes) == ("gfedcba"[:EARLIER_TEXTS], 7)
+    assert (store.pages.analysis(key, "entities"), page.published) == (None, "2020-01-01")
+
+
+BODY = "Herons build in colonies.\nThere are 12 nests."
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_change"),
+    [
+        ("By Ann · 3 comments", "By Ann · 14 comments", False),
+        ("No comments", "1 comment", False),
+        ("Kommentare (2)", "Kommentare (3)", False),
+        ("1.200 vues, 2 commentaires", "1.350 vues, 5 commentaires", False),
+        ("3条评论", "4条评论", False),
+        ("Egrets in the delta", "Storks on the roof", False),
+        ("Price: 3 euros", "Price: 4 euros", True),
+        ("", "Storks on the roof", True),
+        ("The count is over.", "", True),
+        ("The count is over.", "The count goes on, unlike that of storks on the roof.", True),
+    ],
+)
+def test_counters_and_teasers_are_no_change(old, new, is_change):
+    earlier = Record(1, POST.url, text=f"{BODY}\n{old}", extractor=EXTRACTOR_VERSION)
+    links = [Link("http://a/storks", "Storks on the roof")]
+    assert has_changed(earlier, Document(text=f"{BODY}\n{new}", links=links)) is is_change
+
+
+def test_a_new_extractor_is_no_change_but_hides_none():
+    text = f"Share this\nSeen (2019) on a pond\n{BODY}\nAccept cookies"
+    earlier = Record(1, POST.url, title="Herons", text=text)
+    cleaner = Document(title="Herons", text=f"Seen on a pond\n{BODY}")
+    assert not has_changed(earlier, cleaner)
+    assert has_changed(earlier, replace(cleaner, text=cleaner.text.replace("12", "13")))
+    earlier.digest = digest_of(cleaner)
+    assert not has_changed(earlier, cleaner)
+    assert has_changed(earlier, replace(cleaner, text=BODY))
