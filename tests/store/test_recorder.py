@@ -10,7 +10,7 @@ from focused.frontier.changes import digest_of, has_changed
 from focused.frontier.recorder import Fetched, Recorder
 from focused.net.urls import key_of
 from focused.scorers import ScoredPage
-from focused.store import Change, Record, State, Turn
+from focused.store import Record, State, Turn
 from focused.store.pages import EARLIER_TEXTS
 from tests.store.making import Worker, entry
 from tests.support.web import prose
@@ -62,7 +62,9 @@ def test_the_canonical_url_is_kept_whichever_came_first(store, order):
     for document in [AMP, replace(AMP, url="http://a/print"), POST][::order]:
         crawl.visit(document)
     assert crawl.exported() == {POST.url: ("content", True)}
-    assert {store.pages.get(key_of(url)).copy_of for url in (AMP.url, "http://a/print")} == {POST.url}
+    assert {store.pages.get(key_of(url)).copy_of for url in (AMP.url, "http://a/print")} == {
+        POST.url
+    }
     counts = store.read_counts()
     assert (counts["pages"], counts["relevant"], counts["revisions"]) == (3, 1, order == 1)
 
