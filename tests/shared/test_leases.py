@@ -89,7 +89,7 @@ def test_a_worker_paused_within_a_transaction_loses_its_locks(join, sql):
     paused, living = join(lease=0.3), join(lease=0.3)
     with pytest.raises(StoreError, match="lost the connection"), paused.store.database.atomic():
         paused.store.database.run("SELECT 1 FROM workers FOR UPDATE")
-        paused.store.links.add([entry("a/1")])
+        paused.store.links.add([entry("a/1")], 1)
         living.add(entry("a/1"))  # this waits for the paused worker's row
     assert paused.drain() == ["a/1"]
 
