@@ -116,7 +116,7 @@ def test_a_commit_in_doubt_is_neither_lost_nor_doubled(join, monkeypatch, is_com
 def test_a_lease_whose_answer_was_lost_is_given_back(join):
     worker = join(lease=0.3)
     worker.add(entry("a/1"))
-    assert worker.store.take(9, 9, 9.0, (0.0, 0, 0, 0.0)).entry  # the queue never hears of it
+    assert worker.store.take(9, 9, 9.0, (0.0, 0, 0, 0.0, 0.0)).entry  # the queue never hears of it
     wait_until(lambda: worker.drain() == ["a/1"])
 
 
@@ -141,7 +141,7 @@ def test_the_cache_forgets_what_others_may_change(join):
     assert cache.get([key])[key].state is State.FETCHED
 
 
-def test_the_books_are_right_after_workers_race_over_the_same_links(join, sql):
+def test_the_counts_are_right_after_workers_race_over_the_same_links(join, sql):
     def work(worker, seed):
         chance, names = random.Random(seed), []
 
@@ -166,4 +166,4 @@ def test_the_books_are_right_after_workers_race_over_the_same_links(join, sql):
     waiting = sql("SELECT count(*) FROM links WHERE state = 0")
     assert sql("SELECT value FROM counts WHERE name = 'waiting'") == waiting
     best = "SELECT host, max(priority) FROM links WHERE state = 0 GROUP BY 1 ORDER BY 1"
-    assert sql("SELECT name, rank FROM hosts WHERE rank IS NOT NULL ORDER BY 1") == sql(best)
+    assert sql("SELECT name, sort_key FROM hosts WHERE sort_key IS NOT NULL ORDER BY 1") == sql(best)
