@@ -1,6 +1,7 @@
 """What the project's commands share: an error is one line and an exit status, never a traceback."""
 
 import argparse
+import io
 import logging
 import os
 import sys
@@ -43,6 +44,8 @@ class Command(ScrapyCommand):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         # The arrays are small, and NumPy's idle threads would spin for a third of a crawl's CPU.
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # its encoding may lack a page's letters
         with self.reporting_errors():
             self.execute(args, opts)
             sys.stdout.flush()

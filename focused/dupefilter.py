@@ -1,14 +1,18 @@
-"""The closed dictionary: no URL enters the frontier twice, however it is spelt."""
+"""The closed dictionary: no URL is fetched twice, however it is spelt."""
 
+from collections.abc import Iterable
 from typing import Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.dupefilters import BaseDupeFilter
+from scrapy.statscollectors import StatsCollector
 
-from focused.engine.run import Run
+from focused.async_frontier import AsyncFrontier
+from focused.components import frontier_of
+from focused.meta import FOUND_ON
 from focused.net.urls import hash_of, key_of, resolve
-from focused.store import State
+from focused.store import Entry, State
 
 
 def key_of_request(request: Request) -> int:
@@ -18,26 +22,37 @@ def key_of_request(request: Request) -> int:
     return hash_of(f"{request.method} {key_of(url)} {request.body!r}")
 
 
+def is_seed(request: Request) -> bool:
+    return bool(request.meta.get("is_start_request")) and FOUND_ON not in request.meta
+
+
+def is_second_chance(request: Request, entry: Entry) -> bool:
+    """Whether a URL that failed or was skipped is now given as a seed."""
+    return is_seed(request) and entry.state in (State.SKIPPED, State.PUT_OFF)
+
+
 class ClosedDictionary(BaseDupeFilter):
     """Its memory is the job's table of links, so it is never out of step with the frontier."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._run = Run.of(crawler)
+    def __init__(self, frontier: AsyncFrontier, stats: StatsCollector) -> None:
+        self._frontier = frontier
+        self._stats = stats
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(frontier_of(crawler), crawler.stats)
 
     def request_seen(self, request: Request) -> bool:
-        if not self._run.has_started:
-            return False
-        key, job = key_of_request(request), self._run.job
-        entry = job.frontier.entries.peek(key)
-        # A shared store is not asked from the reactor; its unique key turns the request away.
-        if entry is None and not job.store.is_shared:
-            entry = job.frontier.entries.get([key]).get(key)
-        return entry is not None and entry.state is not State.NEW
+        found_in = self._frontier.turn_of(request.meta.get(FOUND_ON))
+        entry = self._frontier.entry(key_of_request(request), found_in)
+        return entry is not None and not is_second_chance(request, entry)
+
+    def unseen(self, links: Iterable[Entry]) -> list[Entry]:
+        """Filter all links of a page, which the frontier looked up at once to have them rated.
+
+        Most links stand in menus, and a `Request` for each would cost more than the whole page.
+        """
+        return [link for link in links if link.state is State.NEW]
 
     def log(self, request: Request, spider: Spider) -> None:
-        self._crawler.stats.inc_value("dupefilter/filtered")
+        self._stats.inc_value("dupefilter/filtered")

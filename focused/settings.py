@@ -8,7 +8,7 @@ BOT_NAME = "focused"
 SPIDER_MODULES = ["focused.spiders"]
 NEWSPIDER_MODULE = "focused.spiders"
 COMMANDS_MODULE = "focused.commands"
-ADDONS = {"focused.extensions.stock.StockWithoutTopic": 0}
+ADDONS = {"focused.addon.StockWithoutTopic": 0}
 
 # Politeness
 USER_AGENT = "focusedbot/1.0 (a focused web crawler; obeys robots.txt)"
@@ -33,14 +33,15 @@ RETRY_PRIORITY_ADJUST = 0
 DOWNLOAD_MAXSIZE = 32 * 1024 * 1024
 DOWNLOAD_WARNSIZE = 0
 DOWNLOAD_TIMEOUT = 30
+METAREFRESH_MAXDELAY = 10
 REDIRECT_MAX_TIMES = 10
 URLLENGTH_LIMIT = 4096
 
 # Safety
 DOWNLOAD_VERIFY_CERTIFICATES = True
 DOWNLOAD_HANDLERS = {
-    "http": "focused.engine.handler.HttpHandler",
-    "https": "focused.engine.handler.HttpHandler",
+    "http": "focused.scrapy_internals.HttpHandler",
+    "https": "focused.scrapy_internals.HttpHandler",
     "data": None,
     "file": None,
     "ftp": None,
@@ -53,8 +54,9 @@ TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default 
 DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.guard.GuardMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 100,
+    "focused.middlewares.replay.ReplayMiddleware": 535,
     "focused.middlewares.ScoringMiddleware": 540,
-    "focused.middlewares.rendering.RenderingMiddleware": 545,
+    "focused.rendering.middleware.RenderingMiddleware": 545,
     "focused.middlewares.redirects.MetaRefreshMiddleware": 580,
     "focused.middlewares.content.ContentMiddleware": 595,
     "focused.middlewares.redirects.RedirectMiddleware": 600,
@@ -68,6 +70,7 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
 }
 SPIDER_MIDDLEWARES = {
+    "focused.middlewares.lifecycle.LifecycleMiddleware": 5,
     "focused.middlewares.recording.RecordingMiddleware": 10,
     "scrapy.spidermiddlewares.metacopy.MetaCopyDetectionMiddleware": None,
     "scrapy.spidermiddlewares.urllength.UrlLengthMiddleware": None,  # the frontier checks it
@@ -93,6 +96,7 @@ WARN_ON_GENERATOR_RETURN_VALUE = False
 
 FOCUSED_ALLOW_PRIVATE = False
 FOCUSED_BROWSER = None
+FOCUSED_CONTACT = None
 FOCUSED_CREDENTIALS = None
 FOCUSED_CSV_WHOLE_CELLS = False
 FOCUSED_KEEP_BODIES = False
@@ -101,4 +105,5 @@ FOCUSED_RENDER = False
 FOCUSED_RENDER_TIMEOUT = 20.0
 FOCUSED_SEARCH_SERVICE = None
 FOCUSED_SEARCH_URL = os.environ.get("FOCUSED_SEARCH_URL")
+FOCUSED_SPACY_MODEL = "en_core_web_sm"
 FOCUSED_STORE = None

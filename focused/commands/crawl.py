@@ -35,7 +35,7 @@ class Command(command.Command, BaseRunSpiderCommand):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         from scrapy.spiderloader import get_spider_loader
 
-        from focused.engine.process import run_spider
+        from focused.runner import run_spider
 
         assert self.settings is not None
         spiders = get_spider_loader(self.settings)

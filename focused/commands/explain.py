@@ -28,7 +28,7 @@ class Command(command.Command):
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1:
             raise WrongCall(f"give one page: explain {self.syntax()}")
-        from focused.engine.explaining import explain
+        from focused.explainer import explain
 
         assert self.settings is not None
         for line in explain(args[0], command.named_values(opts.arguments), self.settings):

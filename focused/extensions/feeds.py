@@ -11,9 +11,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 from scrapy.http import Response
+from scrapy.settings import BaseSettings
 
-from focused.engine.run import Run, job_started
-from focused.engine.ticket import record_of
+from focused.components import executor_of, is_focused, job_of, job_started, outcome_of
 from focused.errors import FocusedError, WrongCall
 from focused.exporters.exporter import notices_of
 from focused.exporters.storage import (
@@ -24,8 +24,10 @@ from focused.exporters.storage import (
     holds_something,
     true_format,
 )
+from focused.frontier.frontier import Frontier
 from focused.items import item_of, with_reply
 from focused.messages import plural
+from focused.responses import record_of
 from focused.steps import pause
 from focused.store import Record, Store
 
@@ -36,22 +38,21 @@ _REPLAYED_AT_ONCE = 200
 
 class JobFeeds(FeedExporter):
     def __init__(self, crawler: Crawler) -> None:
-        self._run = Run.of(crawler)
+        self._job, self._outcome = job_of(crawler), outcome_of(crawler)
+        self._executor = executor_of(crawler)
+        self._run = 0
         try:
             super().__init__(crawler)
         except NotConfigured:
             if crawler.settings.getdict("FEEDS"):
                 raise WrongCall("FEEDS cannot be used; the lines above say why") from None
             raise
-        if self._run.job.store.is_shared:
-            self._run.closing_notes.append(
-                "No feed was written: a shared job's come from `export`."
-            )
+        if self._job.store.is_shared:
+            self._outcome.notes.append("No feed was written: a shared job's come from `export`.")
             raise NotConfigured
         for uri, feed in self.feeds.items():
             check_encoding(feed["encoding"])
             feed["format"] = true_format(uri, feed["format"])
-            self._run.keeps_bodies |= feed["format"] in WITH_BODIES
         for scheme, storage in self.storages.items():
             if storage is FileFeedStorage:
                 self.storages[scheme] = LocalStorage
@@ -63,7 +64,7 @@ class JobFeeds(FeedExporter):
     def open_spider(self, spider: Spider) -> None:
         """Check the files, but leave them as they are until the call has proved right."""
         super().open_spider(spider)
-        store = self._run.job.store
+        store = self._job.store
         written = store.fact("feed_files") or []
         for slot, path in self._files():
             if not slot.feed_options.get("overwrite") and holds_something(path):
@@ -73,7 +74,7 @@ class JobFeeds(FeedExporter):
                     self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
 
     def item_scraped(self, item: Any, spider: Spider, response: Response | None = None) -> None:
-        if getattr(spider, "exports_stored_pages", False) and (record := record_of(response)):
+        if is_focused(spider) and (record := record_of(response)):
             item = with_reply(item, record.reply)
         with self._writing():
             super().item_scraped(item, spider)
@@ -91,19 +92,20 @@ class JobFeeds(FeedExporter):
         await super().close_spider(spider)
         stats = self.crawler.stats.get_stats()
         if any(name.startswith("feedexport/failed_count") for name in stats):
-            self._run.error = self._run.error or FocusedError("a feed could not be stored")
-        if self._run.error is None:
+            self._outcome.note_failure(FocusedError("a feed could not be stored"))
+        if self._outcome.error is None:
             marks = {str(path): _mark(path) for _, path in self._files()}
-            self._run.submit(lambda: self._run.job.store.set_fact("feed_marks", marks))
+            self._executor.submit(lambda: self._job.store.set_fact("feed_marks", marks))
 
     def _on_slot_closed(self, slot: FeedSlot) -> None:
-        notes = self._run.closing_notes
+        notes = self._outcome.notes
         if not isinstance(slot.storage, StdoutFeedStorage):
             notes.append(f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}")
         notes += notices_of(slot.exporter)
 
-    def _on_job_started(self) -> None:
-        store = self._run.job.store
+    def _on_job_started(self, frontier: Frontier) -> None:
+        self._run = frontier.run
+        store = self._job.store
         if store.name:
             # Noted first, so that a kill at any moment leaves no file that the job would disown.
             written = {*(store.fact("feed_files") or []), *(str(path) for _, path in self._files())}
@@ -126,18 +128,20 @@ class JobFeeds(FeedExporter):
 
     async def _replay_earlier_runs(self) -> None:
         """Write the pages that this run did not fetch, a few at a time beside the crawl."""
-        job, spider = self._run.job, self.crawler.spider
+        job, spider = self._job, self.crawler.spider
         assert spider is not None
-        with suppress(FocusedError):  # the run has noted it
-            ids = await self._run.call(job.store.pages.exported_ids, job.run_number)
+        with suppress(FocusedError):  # the outcome has it
+            ids = await self._executor.call(job.store.pages.exported_ids, self._run)
             for start in range(0, len(ids), _REPLAYED_AT_ONCE):
                 batch = ids[start : start + _REPLAYED_AT_ONCE]
-                records: list[Record] = await self._run.call(list, job.store.pages.by_ids(batch))
+                records: list[Record] = await self._executor.call(
+                    list, job.store.pages.by_ids(batch)
+                )
                 # What went to standard output cannot be taken back, so it is not said again.
                 streams = [s for s in self.slots if isinstance(s.storage, StdoutFeedStorage)]
                 self.slots = [slot for slot in self.slots if slot not in streams]
                 for record in records:
-                    if job.options.exports(record.score, record.relevant):
+                    if job.options.exports(record):
                         self.item_scraped(item_of(record), spider)
                 self.slots += streams
                 await (asyncio.sleep(0) if self._is_closing else pause())
@@ -158,7 +162,8 @@ class JobFeeds(FeedExporter):
         }
 
     def _refuse(self, problem: str) -> None:
-        self._run.error = WrongCall(f"{problem}; use -O to overwrite it, or name another file")
+        advice = "use -O to overwrite it, or name another file"
+        self._outcome.note_failure(WrongCall(f"{problem}; {advice}"))
         raise CloseSpider("error")
 
     @contextmanager
@@ -168,10 +173,20 @@ class JobFeeds(FeedExporter):
         except (OSError, UnicodeError) as error:
             names = slot.uri if slot else ", ".join(each.uri for each in self.slots)
             self.slots = [each for each in self.slots if slot and each is not slot]
-            self._run.fail(FocusedError(f"cannot write the feed {names}: {error}"))
+            self._outcome.fail(FocusedError(f"cannot write the feed {names}: {error}"))
 
 
-def remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
+def configure_feeds(settings: BaseSettings, store: Store) -> None:
+    """Take up the last run's feeds if none is named, and keep bodies if a feed needs them."""
+    if not settings.getdict("FEEDS"):
+        settings.set("FEEDS", _remembered_feeds(store), priority="spider")
+    if any(
+        feed.get("format") in (*WITH_BODIES, "gz") for feed in settings.getdict("FEEDS").values()
+    ):
+        settings.set("FOCUSED_KEEP_BODIES", True, priority="cmdline")
+
+
+def _remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
     """Return the last run's file feeds, less those that the user has touched since."""
     marks = store.fact("feed_marks")
     return {

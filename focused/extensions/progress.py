@@ -2,16 +2,22 @@
 
 import time
 from collections import deque
+from contextlib import suppress
 from typing import Self
 
 from scrapy import signals
 from scrapy.crawler import Crawler
+from scrapy.statscollectors import StatsCollector
 from scrapy.utils.asyncio import create_looping_call
 
-from focused.console import logger
-from focused.engine.run import Run, job_started
+from focused.components import console_of, executor_of, job_of, job_started, outcome_of
+from focused.console import Console, logger
 from focused.errors import FocusedError
+from focused.executor import StoreExecutor
+from focused.frontier.frontier import Frontier
 from focused.job import summary
+from focused.job.job import Job
+from focused.job.outcome import Outcome
 from focused.messages import plural
 
 _TICK_SECONDS = 0.25
@@ -20,29 +26,39 @@ _RATE_TICKS = 40
 
 
 class Progress:
-    def __init__(self, crawler: Crawler) -> None:
-        self._crawler = crawler
-        self._run = Run.of(crawler)
-        self._console = self._run.console
+    def __init__(
+        self,
+        job: Job,
+        outcome: Outcome,
+        console: Console,
+        executor: StoreExecutor,
+        stats: StatsCollector,
+    ) -> None:
+        self._job, self._outcome, self._console = job, outcome, console
+        self._executor, self._stats = executor, stats
+        self._frontier: Frontier | None = None
         self._ticker = create_looping_call(self._tick)
         self._recent: deque[tuple[float, int]] = deque(maxlen=_RATE_TICKS)
         self._logged_at = time.monotonic()
-        crawler.signals.connect(self._on_start, job_started)
-        crawler.signals.connect(self._on_close, signals.spider_closed)
-        crawler.signals.connect(self._on_stop, signals.engine_stopped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        job, executor = job_of(crawler), executor_of(crawler)
+        progress = cls(job, outcome_of(crawler), console_of(crawler), executor, crawler.stats)
+        crawler.signals.connect(progress._on_start, job_started)
+        crawler.signals.connect(progress._on_close, signals.spider_closed)
+        crawler.signals.connect(progress._on_stop, signals.engine_stopped)
+        return progress
 
-    def _on_start(self) -> None:
-        if self._run.error is None:
-            for line in summary.opening(self._run.job):
+    def _on_start(self, frontier: Frontier) -> None:
+        if self._outcome.error is None:
+            self._frontier = frontier
+            for line in summary.opening(self._job, frontier.strategy.topic):
                 self._console.say(line)
             self._ticker.start(_TICK_SECONDS)
 
     def _tick(self) -> None:
-        counts, now = self._run.job.store.counts, time.monotonic()
+        counts, now = self._job.store.counts, time.monotonic()
         pages = counts["pages"]
         self._recent.append((now, pages))
         then, pages_then = self._recent[0]
@@ -61,27 +77,16 @@ class Progress:
         if self._ticker.running:
             self._ticker.stop()
         self._console.clear()
-        run, job = self._run, self._run.job
-        if run.error or not run.has_started:
+        if self._outcome.error or self._frontier is None:
             return
-        try:
-            lines = await run.call(summary.closing, job, reason)
-            await run.call(job.store.set_fact, "stop_reason", reason)
-            failed_seeds = await run.call(summary.failed_seeds, job)
-        except FocusedError:
-            return
+        counts = self._job.store.counts
         for name in ("pages", "relevant", "waiting"):
-            self._crawler.stats.set_value(f"focused/{name}", job.store.counts[name])
-        if not job.store.counts["pages"] and reason != "shutdown":
-            causes = "\n".join(failed_seeds) or f"  {lines[-1]}"
-            run.error = FocusedError(f"no page could be fetched\n{causes}")
-            return
-        for line in [
-            *lines,
-            *(["Seeds that gave no page:", *failed_seeds] if failed_seeds else []),
-        ]:
-            self._console.say(line)
+            self._stats.set_value(f"focused/{name}", counts[name])
+        with suppress(FocusedError):  # the outcome has it
+            lines = await self._executor.call(summary.closing, self._job, self._frontier, reason)
+            for line in lines if counts["pages"] or reason == "shutdown" else ():
+                self._console.say(line)
 
     def _on_stop(self) -> None:
-        for note in self._run.closing_notes if self._run.error is None else ():
+        for note in self._outcome.notes if self._outcome.error is None else ():
             self._console.say(note)

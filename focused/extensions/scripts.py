@@ -6,7 +6,7 @@ from scrapy import signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 
-from focused.engine.run import Run, job_started
+from focused.components import job_of, job_started, outcome_of
 from focused.messages import plural
 from focused.middlewares.scoring import SCRIPTED
 
@@ -16,7 +16,7 @@ _SEVERAL = 3
 class ScriptNotice:
     def __init__(self, crawler: Crawler) -> None:
         self._stats = crawler.stats
-        self._run = Run.of(crawler)
+        self._counts, self._outcome = job_of(crawler).store.counts, outcome_of(crawler)
         self._pages_before = 0
         crawler.signals.connect(self._on_start, job_started)
         crawler.signals.connect(self._on_close, signals.spider_closed)
@@ -28,13 +28,13 @@ class ScriptNotice:
         return cls(crawler)
 
     def _on_start(self) -> None:
-        self._pages_before = self._run.job.store.counts["pages"]
+        self._pages_before = self._counts["pages"]
 
     def _on_close(self) -> None:
         scripted = self._stats.get_value(SCRIPTED, 0)
-        pages = self._run.job.store.counts["pages"] - self._pages_before
+        pages = self._counts["pages"] - self._pages_before
         if scripted and scripted * (10 if scripted >= _SEVERAL else 2) >= pages:
-            self._run.closing_notes.append(
+            self._outcome.notes.append(
                 f"{plural(scripted, 'page')} had next to no text and looked built by scripts. "
                 "To read such pages in a browser, install the render extra and Chromium, "
                 "and crawl anew with -s FOCUSED_RENDER=true."

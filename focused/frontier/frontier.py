@@ -1,62 +1,100 @@
 """The frontier: it hands out entries, and stores what came of each."""
 
 import time
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field
 
 from focused.extract import Link
 from focused.frontier.budget import Budget
 from focused.frontier.cache import EntryCache
+from focused.frontier.outlinks import Outlinks
 from focused.frontier.queue import Queue
 from focused.frontier.recorder import Fetched, Recorder
 from focused.frontier.scope import Scope
-from focused.frontier.traps import TRAP, Traps, repeats_itself
-from focused.frontier.verdict import verdict_on
+from focused.frontier.traps import TRAP, Traps
+from focused.frontier.verdict import DEFAULT_KINDS, verdict_on
 from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
-from focused.steps import Steps, in_parts
-from focused.store import Change, Entry, State, Store, Turn
-from focused.store.entry import REDIRECT_OFFSET
+from focused.steps import Steps
+from focused.store import Change, Entry, LinkKind, Record, State, Store, Turn
 from focused.strategies import Strategy, Visit
 
 TOO_DEEP = "deeper than max_depth"
-_REMEMBERED_REFUSALS = 50_000
 _SNAPSHOT_SECONDS = 30
 
 
 @dataclass(slots=True)
 class Findings:
-    """What a page adds to the crawl, before any of it is stored."""
+    """What a response adds to the crawl, before any of it is stored."""
 
-    change: Change
-    new: dict[int, Entry]
-    """The links that were not known yet, by key. Each enters only if a request is made for it."""
+    change: Change = field(default_factory=Change)
+    links: dict[int, Entry] = field(default_factory=dict)
+    """The rated links by key. A new one enters the frontier only if a request is made for it."""
+    unreadable: str = ""
+    """Why the response is no page, if it is none."""
+
+    @property
+    def record(self) -> Record | None:
+        return self.change.record
 
 
 class Frontier:
     def __init__(
-        self, store: Store, queue: Queue, strategy: Strategy, scope: Scope, budget: Budget, run: int
+        self,
+        store: Store,
+        queue: Queue,
+        strategy: Strategy,
+        scope: Scope,
+        budget: Budget,
+        run: int,
+        kinds: Set[str] = DEFAULT_KINDS,
     ) -> None:
-        self.queue = queue
-        self.budget = budget
+        self.strategy, self.budget, self.run = strategy, budget, run
         self.entries = EntryCache(store)
-        self._store = store
-        self.strategy = strategy
-        self._scope = scope
+        self._store, self._queue, self._scope, self._kinds = store, queue, scope, kinds
+        self._outlinks = Outlinks(self.entries, scope, budget)
         self._recorder = Recorder(store, run)
         self._traps = Traps()
-        self._refused: set[int] = set()
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
             strategy.restore(learned)
 
-    def take(self) -> Entry | None:
-        """Return the best entry that may be fetched now. One of the methods below ends its turn."""
-        if self.budget.halt() or (taken := self.queue.take()) is None:
+    def stored_entry(self, key: int) -> Entry | None:
+        """Return a key's entry if it is stored. This may be called from the reactor."""
+        entry = self.entries.peek(key)
+        # A shared store is too far to ask, and its unique key will turn a duplicate away.
+        if entry is None and not self._store.is_shared:
+            entry = self.entries.get([key]).get(key)
+        return entry if entry and entry.state is not State.NEW else None
+
+    def add(self, entries: Sequence[Entry]) -> None:
+        """Let entries wait that no page led to, such as seeds."""
+        self._apply(Change(added=self._admit(entries)))
+        for entry in entries:
+            self.entries.forget(entry.key)  # it may have been skipped, and now waits again
+
+    def take(self) -> Turn | None:
+        """Begin a turn with the best entry that may be fetched now.
+
+        It must be ended by `finish`, `skip`, `put_back` or `redirect`.
+        """
+        if self.budget.halt() or (taken := self._queue.take()) is None:
             return None
-        return self.entries.adopt(taken)
+        entry = self.entries.adopt(taken)
+        turn = Turn(entry, entry.host)
+        if entry.revisit and (stored := self._store.pages.get(entry.key)):
+            validators = {"If-None-Match": stored.etag, "If-Modified-Since": stored.last_modified}
+            turn.conditions = {name: value for name, value in validators.items() if value}
+        return turn
+
+    def wait(self) -> float | None:
+        """Return the seconds until `take` may give more, or None if only a turn's end can help."""
+        wait = None if self.budget.halt() else self._queue.wait()
+        return None if wait is None else min(wait, self.budget.seconds_left())
+
+    def holds(self, entry: Entry) -> bool:
+        return self._queue.holds(entry)
 
     def refusal(self, entry: Entry) -> str | None:
         """Return why a taken entry is not fetched after all: limits change, and traps show."""
@@ -68,67 +106,55 @@ class Frontier:
             return self._scope.refusal_of_target(entry.url)
         return None
 
-    def add(self, entries: Sequence[Entry]) -> None:
-        """Let entries wait that no page led to, such as seeds."""
-        self._apply(Change(added=self._admit(entries)))
-
     def assess(self, entry: Entry, fetched: Fetched) -> Steps[Findings]:
         """Judge a fetched page, and let the strategy rate its links."""
         page = fetched.page
-        change = self._recorder.record(entry, fetched)
-        record = change.record
+        findings = Findings(self._recorder.record(entry, fetched))
+        record = findings.record
         assert record is not None
         is_copy = bool(record.copy_of)
         self._traps.note(entry.url, entry.depth, page.document.text, page.relevant and not is_copy)
-        findings = Findings(change, {})
-        confidence = yield from self.survey(
-            entry, page, findings, nofollow=fetched.nofollow, is_copy=is_copy
-        )
-        page.relevant = verdict_on(page, self.strategy.topic, confidence).relevant
-        if not change.is_same_content:
-            record.relevant = page.relevant
+        confidence = yield from self.survey(entry, page, findings, is_copy=is_copy)
+        verdict = verdict_on(page, self.strategy.topic, confidence, self._kinds)
+        page.relevant = verdict.relevant
+        if not findings.change.is_same_content:
+            record.relevant, record.confidence = verdict.relevant, verdict.confidence
         return findings
 
     def survey(
-        self,
-        entry: Entry,
-        page: ScoredPage,
-        findings: Findings,
-        *,
-        nofollow: bool = False,
-        is_copy: bool = False,
+        self, entry: Entry, page: ScoredPage, findings: Findings, *, is_copy: bool = False
     ) -> Steps[float | None]:
-        """Add the links of a page to its findings, rated by the strategy."""
-        change = findings.change
-        change.refused_links["malformed link"] += page.document.bad_links
-        leads: list[tuple[Link, Entry]] = []
-        met = {entry.key}
-        for number, links in enumerate(in_parts(page.document.links)):
-            if number:
-                yield
-            leads += self._leads(entry, self._followed(links, met, nofollow, change), change)
+        """Add a page's rated links to its findings. Return the strategy's confidence in it."""
+        document, change = page.document, findings.change
+        change.refused_links["malformed link"] += document.bad_links
+        obeys_links = self._scope.obeys_nofollow(entry.host)
+
+        def is_allowed(link: Link) -> bool:
+            return "nofollow" not in document.robots and not (link.nofollow and obeys_links)
+
+        leads = yield from self._outlinks.of(entry, document.links, is_allowed, change)
         if is_copy and all(lead.state is not State.NEW for _, lead in leads):
             return None  # it would only teach the strategy the same thing twice
         visit = Visit(page, entry, leads, self.entries)
         yield from self.strategy.prepare(visit)
-        findings.new |= {lead.key: lead for _, lead in leads if lead.state is State.NEW}
+        findings.links |= {lead.key: lead for _, lead in leads}
         changed = self.strategy.observe(visit)
         change.reranked += [each for each in changed or () if each.state is not State.NEW]
         self._unsaved_pages += 1
         return self.strategy.confidence(visit)
 
+    def recheck(self, entry: Entry, status: str) -> Findings:
+        """Return the findings of a revisit that brought no body."""
+        return Findings(self._recorder.recheck(entry, status))
+
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
         change = findings.change if findings else Change()
-        change.added = self._admit(added)
+        change.added = self._admit([*change.added, *added])
         return self._end(turn, State.FETCHED, change=change)
 
-    def recheck(self, entry: Entry, status: str) -> Findings:
-        """Return the findings of a revisit that brought no body."""
-        return Findings(self._recorder.recheck(entry, status), {})
-
     def skip(self, turn: Turn, reason: str, *, retryable: bool, was_asked: bool) -> None:
-        """End an entry without a page. If the cause may pass, the next run tries it again."""
+        """End a turn without a page. If it is retryable, the next run tries it again."""
         self.budget.failures += was_asked and not turn.entry.revisit
         state = State.PUT_OFF if retryable else State.SKIPPED
         self._end(turn, State.FETCHED if turn.entry.revisit else state, reason)
@@ -140,9 +166,10 @@ class Frontier:
         """Let an entry wait for its redirect's target, whose host has its own turn to wait for."""
         entry = turn.entry
         if reason := self._scope.refusal_of_target(url):
-            self.skip(turn, f"redirect: {reason}", retryable=False, was_asked=True)
+            target = f" ({url[:200]})" if entry.kind is LinkKind.SEED else ""
+            self.skip(turn, f"redirect: {reason}{target}", retryable=False, was_asked=True)
             return
-        entry.offset += 0 if entry.redirects else REDIRECT_OFFSET
+        entry.linked_url = entry.linked_url or entry.url
         entry.url, entry.host, entry.redirects = url, host_of(url), entry.redirects + 1
         self._end(turn, State.WAITING, change=Change(redirect_key=key_of(url)))
         if key_of(url) != entry.key:
@@ -156,61 +183,7 @@ class Frontier:
             self._store.set_fact("strategy", self.strategy.snapshot())
             self._store.set_fact("learned_words", self.strategy.learned_words())
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
-        self.queue.keep_alive()
-
-    def _followed(
-        self, links: Sequence[Link], met: set[int], nofollow: bool, change: Change
-    ) -> dict[int, Link]:
-        """Return by key the links that the page lets us follow, less those `met` on it before."""
-        by_key = {}
-        for link in links:
-            key = key_of(link.url)
-            if nofollow or link.nofollow:
-                self._refuse(~key, "nofollow", change.refused_links)
-            elif key not in met:
-                met.add(key)
-                by_key[key] = link
-        return by_key
-
-    def _leads(
-        self, source: Entry, by_key: dict[int, Link], change: Change
-    ) -> list[tuple[Link, Entry]]:
-        known = self.entries.get([key for key in by_key if key not in self._refused])
-        leads = []
-        depth, parent = source.depth + 1, source.url
-        for key, link in by_key.items():
-            if (entry := known.get(key)) is None:
-                if reason := self._scope.refusal(link.url) or (repeats_itself(link.url) and TRAP):
-                    self._refuse(key, reason, change.refused_links)
-                    continue
-                if key in self._refused:  # it was another spelling that a pattern refused
-                    self._refused.remove(key)
-                    entry = self.entries.get([key]).get(key)
-            if entry is None:
-                entry = Entry(key, link.url, host_of(link.url), depth, parent, link.anchor)
-                self.entries.put(entry)
-            elif entry.depth > depth and self._shorten(entry, depth):
-                entry.parent, entry.anchor = parent, link.anchor
-                change.shortened.append(entry)
-            leads.append((link, entry))
-        return leads
-
-    def _shorten(self, entry: Entry, depth: int) -> bool:
-        limits = self.budget.limits
-        if entry.state is State.PUT_OFF and limits.is_too_deep(entry.depth):
-            if not limits.is_too_deep(depth):
-                entry.state = State.WAITING
-        elif not entry.is_open:
-            return False
-        entry.depth = depth
-        return True
-
-    def _refuse(self, key: int, reason: str, refused: Counter[str]) -> None:
-        if key not in self._refused:
-            if len(self._refused) >= _REMEMBERED_REFUSALS:
-                self._refused.clear()
-            self._refused.add(key)
-            refused[reason] += 1
+        self._queue.keep_alive()
 
     def _admit(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         for entry in entries:
@@ -235,6 +208,6 @@ class Frontier:
         return is_stored
 
     def _apply(self, change: Change) -> bool:
-        is_stored = self.queue.apply(change)
+        is_stored = self._queue.apply(change)
         self.entries.trim(change)
         return is_stored

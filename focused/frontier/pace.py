@@ -1,9 +1,8 @@
 """How soon each host may be asked again: its delay, its own requests, and its failures."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-
-from focused.frontier.queue import HostLimitsOf
 
 _LEAST_BACKOFF = 0.1
 _MOST_DOUBLINGS = 5
@@ -27,13 +26,13 @@ class _Outage:
 
 
 class Pace:
-    def __init__(self, limits_of: HostLimitsOf) -> None:
-        self._limits_of = limits_of
+    def __init__(self, least_delay: Callable[[str], float]) -> None:
+        self._least_delay = least_delay
         self._hosts: dict[str, _Host] = {}
         self._outages: dict[str, _Outage] = {}
 
     def delay(self, host: str) -> float:
-        return max(self._limits_of(host).delay, self._host(host).crawl_delay)
+        return max(self._least_delay(host), self._host(host).crawl_delay)
 
     def pause(self, host: str) -> float:
         """Return the seconds until the host may be asked."""

@@ -1,9 +1,11 @@
 """Which links a crawl may follow."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from focused.net.urls import host_of, is_within
+from focused.net.urls import host_of, is_within, path_of
+from focused.net.wikis import is_wiki_tool
 
 # A colon marks a wiki's page about a file (`File:Heron.jpg`), which is HTML.
 _MEDIA_FILE = re.compile(
@@ -22,6 +24,17 @@ class Scope:
     include: re.Pattern[str] | None = None
     exclude: re.Pattern[str] | None = None
     max_url_length: int = 0
+    nofollow: bool | None = None
+    """Whether `rel="nofollow"` is obeyed. By default it is, except on `wikis`."""
+    wikis: frozenset[str] = frozenset()
+    """The hosts of the wikis that were searched for seeds."""
+
+    def with_wikis(self, hosts: Iterable[str]) -> "Scope":
+        return replace(self, wikis=frozenset(hosts))
+
+    def obeys_nofollow(self, host: str) -> bool:
+        """Whether `rel="nofollow"` holds on this host's pages. A wiki puts it on every citation."""
+        return host not in self.wikis if self.nofollow is None else self.nofollow
 
     def refusal(self, url: str) -> str | None:
         """Return why a link is not followed, or None if it is."""
@@ -29,7 +42,9 @@ class Scope:
             return reason
         if self.include and not self.include.search(url):
             return "not matched by include"
-        path = url[url.index("/", len("https://")) :]
+        if self.wikis and host_of(url) in self.wikis and is_wiki_tool(url):
+            return "a wiki's own tools"
+        path = path_of(url)
         if "?" not in path and _MEDIA_FILE.search(path):
             return "not text"
         return None

@@ -10,7 +10,6 @@ from w3lib.encoding import html_to_unicode
 
 from focused.errors import WrongCall
 from focused.extract import ContentOptions, Document, Unreadable, read_page
-from focused.extract.formats import is_pdf
 from focused.inputs.files import AnyPath, exists, local_path, missing, read_bytes
 from focused.inputs.markdown_documents import read_markdown
 

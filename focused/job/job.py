@@ -1,7 +1,8 @@
-"""A job: the store, with the arguments and the topic that it remembers."""
+"""A job: the store, and the call joined with what the store remembers."""
 
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 
 from focused.errors import WrongCall
 from focused.extract import Document
@@ -12,7 +13,8 @@ from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
-from focused.job.options import Options
+from focused.inputs.typed_urls import typed_url
+from focused.job.options import RUN_ARGUMENTS, STATING_ARGUMENTS, Options
 from focused.net.urls import host_of, is_within
 from focused.scorers import Topic
 from focused.store import LEASE_SECONDS, open_store
@@ -21,18 +23,21 @@ from focused.strategies import strategy_class
 
 
 class Job:
-    """Building one checks the call and fetches nothing. `start` then makes it ready to crawl."""
-
-    topic: Topic
-    scope: Scope
-    frontier: Frontier
-    run_number: int
+    """Building one checks the call, and neither fetches nor notes anything."""
 
     def __init__(
-        self, given: Mapping[str, str], location: str | None, lease: float = LEASE_SECONDS
+        self,
+        given: Mapping[str, str],
+        location: str | None,
+        *,
+        lease: float = LEASE_SECONDS,
+        max_url_length: int = 0,
+        search_url: str = "",
     ) -> None:
         Options.of(given)  # a wrong call should leave no folder behind
-        only_joins = not {"query", "examples"} & {*given}
+        self.search_url = search_url.strip() and typed_url(search_url.strip())
+        self._max_url_length = max_url_length
+        only_joins = given.keys().isdisjoint(STATING_ARGUMENTS)
         self.store = open_store(location, write=True, must_exist=only_joins, lease=lease)
         try:
             self._read_call(given)
@@ -40,50 +45,87 @@ class Job:
             self.store.database.close()
             raise
 
+    def names_host(self, host: str) -> bool:
+        """Whether the user named this host, in seeds, examples or allowed_domains."""
+        return host in self._named_hosts or is_within(host, self.options.domains)
+
+    def topic(self, fetched_examples: Mapping[str, Document]) -> Topic:
+        """Return the job's topic, given the pages at `example_urls`."""
+        return self._kept_topic or build_topic(self.arguments, fetched_examples)
+
+    def add_seeds(self, found: Iterable[str]) -> None:
+        """Take the seeds that a search has found."""
+        self.seeds = _unique(self.seeds, found)
+
+    def scope(self) -> Scope:
+        options, domains = self.options, self.options.domains
+        if options.keeps_to_seeds:
+            domains |= {host_of(seed) for seed in self.seeds}
+        return Scope(
+            domains, options.include, options.exclude, self._max_url_length, options.obeys_nofollow
+        )
+
+    def begin_run(self, topic: Topic, limits_of: HostLimitsOf) -> Frontier:
+        """Note the call in the store, and return the frontier."""
+        store, options = self.store, self.options
+        strategy = strategy_class(options.strategy)(topic)
+        self._note_call(topic)
+        age = options.revisit
+        run = store.begin_run(None if age is None else timestamp(time.time() - age))
+        store.database.commit()
+
+        budget = Budget(options.limits, store.counts, counts_afresh=age is not None)
+        queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
+        scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
+        return Frontier(store, queue, strategy, scope, budget, run, options.kinds)
+
+    def end_run(self, frontier: Frontier, reason: str) -> None:
+        """Note why the run has ended. A killed run never gets here."""
+        self.store.set_fact("stop_reason", reason)
+        self.store.end_run(reason)
+
     def _read_call(self, given: Mapping[str, str]) -> None:
-        remembered: dict[str, str] = self.store.fact("arguments") or {}
-        self._remembered = remembered
-        self.is_resumed = bool(remembered)
-        self.arguments = {**remembered, **given}
+        store = self.store
+        self._remembered: dict[str, str] = store.fact("arguments") or {}
+        self.is_resumed = bool(self._remembered)
+        self.arguments = {**self._remembered, **given}
         self.options = Options.of(self.arguments)
-        self._strategy_class = strategy_class(self.options.strategy)
-        if self.is_resumed:
-            self.topic = Topic.restore(self.store.fact("topic"))
-            self._check_same_topic(given, remembered)
+        strategy_class(self.options.strategy)
+        self._kept_topic = Topic.restore(store.fact("topic")) if self.is_resumed else None
+        if self._kept_topic:
+            self._check_same_topic(self._kept_topic, given)
         else:
             check_topic(self.arguments)
 
-        self.seeds: list[str] = self.store.fact("seeds") or []
-        self.named_urls: list[str] = self.store.fact("named_urls") or []
-        """The seeds and examples that the user gave, as opposed to those that a search found."""
-        self.example_urls = [] if self.is_resumed else example_urls(self.arguments)
-        seeds = self._read_seeds(given.get("seeds", ""), remembered.get("seeds"))
+        self.example_urls = [] if self._kept_topic else example_urls(self.arguments)
+        seeds = self._read_seeds(given.get("seeds", ""))
         if not seeds and not self.is_resumed:
             seeds = split_sources(self.arguments.get("examples", ""))[1]
-        self.seeds = _unique(self.seeds, seeds)
-        self.named_urls = _unique(self.named_urls, seeds, self.example_urls)
+        self.seeds: list[str] = _unique(store.fact("seeds") or [], seeds)
+        self.named_urls = _unique(store.fact("named_urls") or [], seeds, self.example_urls)
+        """The seeds and examples that the user gave, as opposed to those that a search found."""
+        self.search_urls = [*filter(None, (self.search_url, store.fact("search_url")))]
+        """The search services that the user named: for this run, and when the job began."""
         self._named_hosts = {host_of(url) for url in self.named_urls}
 
-    def _read_seeds(self, given: str, remembered: str | None) -> list[str]:
+    def _read_seeds(self, given: str) -> list[str]:
         try:
             return read_seeds(given) if given.strip() else []
         except WrongCall:
-            if given != remembered:
+            if given != self._remembered.get("seeds"):
                 raise
             return []  # the job has these seeds already, so their file may go
 
-    def _check_same_topic(self, given: Mapping[str, str], remembered: Mapping[str, str]) -> None:
+    def _check_same_topic(self, kept: Topic, given: Mapping[str, str]) -> None:
+        remembered = self._remembered
         stated = [name for name in TOPIC_ARGUMENTS if name in given]
         differing = [name for name in stated if given[name] != remembered.get(name)]
         if not differing and not {"examples", "counter_examples", "synonyms", "corpus"} & {*stated}:
             return
-        examples = {page.url: page for page in (*self.topic.examples, *self.topic.counter_examples)}
-        try:
-            is_same = (
-                build_topic(self.arguments, examples).fingerprint() == self.topic.fingerprint()
-            )
-        except WrongCall:
-            is_same = not differing  # the job has its own copy of the files
+        is_same = not differing  # if its files are gone, the job has its own copy of them
+        with suppress(WrongCall):
+            examples = {page.url: page for page in (*kept.examples, *kept.counter_examples)}
+            is_same = build_topic(self.arguments, examples).fingerprint() == kept.fingerprint()
         if not is_same or not {*example_urls(self.arguments)} <= {*example_urls(remembered)}:
             was = [f"{name}={remembered[name]!r}" for name in TOPIC_ARGUMENTS if name in remembered]
             cause = f"{differing[0]} differs" if differing else "the topic's files have changed"
@@ -92,38 +134,9 @@ class Job:
                 "leave the topic out to resume it, or start a new job"
             )
 
-    def names_host(self, host: str) -> bool:
-        """Whether the user named this host, in seeds, examples or allowed_domains."""
-        return host in self._named_hosts or is_within(host, self.options.domains)
-
-    def read_topic(self, fetched_examples: Mapping[str, Document]) -> None:
-        if not self.is_resumed:
-            self.topic = build_topic(self.arguments, fetched_examples)
-
-    def set_scope(self, max_url_length: int) -> None:
-        options, domains = self.options, self.options.domains
-        if options.keeps_to_seeds:
-            domains |= {host_of(seed) for seed in self.seeds}
-        self.scope = Scope(domains, options.include, options.exclude, max_url_length)
-
-    def start(self, limits_of: HostLimitsOf) -> None:
-        """Note the call in the store, and open the frontier."""
-        store, revisit = self.store, self.options.revisit
-        strategy = self._strategy_class(self.topic)
-        self._note_call()
-        self.run_number = store.begin_run(
-            None if revisit is None else timestamp(time.time() - revisit)
-        )
-        store.database.commit()
-
-        budget = Budget(self.options.limits, store.counts, counts_afresh=revisit is not None)
-        queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
-        self.frontier = Frontier(store, queue, strategy, self.scope, budget, self.run_number)
-
-    def _note_call(self) -> None:
-        facts: dict[str, object] = {} if self.is_resumed else {"topic": self.topic.snapshot()}
-        # A revisit is something that one run does, not a trait of the job.
-        arguments = {name: value for name, value in self.arguments.items() if name != "revisit"}
+    def _note_call(self, topic: Topic) -> None:
+        facts: dict[str, object] = {} if self._kept_topic else {"topic": topic.snapshot()}
+        arguments = {k: v for k, v in self.arguments.items() if k not in RUN_ARGUMENTS}
         # A worker that only joins must not undo what another one has asked for meanwhile.
         if arguments != self._remembered:
             facts["arguments"] = arguments

@@ -6,17 +6,25 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from focused.errors import WrongCall, did_you_mean
+from focused.extract import ContentOptions
 from focused.frontier.budget import Limits
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
 from focused.net.urls import host_of, resolve
+from focused.store import Record
 
 LIMIT_ARGUMENTS = ("max_pages", "max_pages_per_host", "max_depth", "max_time", "patience")
+STATING_ARGUMENTS = ("query", "about", "examples")
+"""Any of these states a topic."""
+RUN_ARGUMENTS = ("revisit",)
+"""These hold for one run, and a job does not remember them."""
 ARGUMENTS = (
     *TOPIC_ARGUMENTS,
     *LIMIT_ARGUMENTS,
-    *("seeds", "strategy", "allowed_domains", "include", "exclude"),
-    *("min_score", "sitemaps", "revisit"),
+    *RUN_ARGUMENTS,
+    *("seeds", "strategy", "allowed_domains", "include", "exclude", "nofollow", "sitemaps"),
+    *("min_score", "kinds", "content", "comments", "contact"),
 )
+KINDS = ("content", "listing")
 DEFAULT_MAX_PAGES = 1000
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
@@ -56,6 +64,10 @@ class Options:
     """None for `auto`."""
     sitemaps: bool
     revisit: float | None
+    kinds: frozenset[str]
+    content: ContentOptions
+    obeys_nofollow: bool | None
+    """None if the user has not said."""
 
     @classmethod
     def of(cls, arguments: Mapping[str, str]) -> "Options":
@@ -77,10 +89,16 @@ class Options:
             min_score=min_score("min_score", given["min_score"] or "0"),
             sitemaps=_truth("sitemaps", given["sitemaps"]),
             revisit=duration("revisit", given["revisit"]),
+            kinds=kinds("kinds", given["kinds"] or "content"),
+            content=ContentOptions(given["content"], _truth("comments", given["comments"])),
+            obeys_nofollow=_obeys_nofollow(given["nofollow"]),
         )
 
-    def exports(self, score: float, relevant: bool) -> bool:
-        return relevant if self.min_score is None else score >= self.min_score
+    def exports(self, record: Record) -> bool:
+        """Whether a page belongs in the crawl's feeds."""
+        if record.hidden:
+            return False
+        return record.relevant if self.min_score is None else record.score >= self.min_score
 
 
 def duration(name: str, value: str) -> float | None:
@@ -101,6 +119,19 @@ def min_score(name: str, value: str) -> float | None:
     if not 0 <= score <= 1:
         raise WrongCall(f"{name}={value!r} must be a number from 0 to 1, such as 0.5, or auto")
     return score
+
+
+def kinds(name: str, value: str) -> frozenset[str]:
+    named = frozenset(value.lower().replace(",", " ").split())
+    for kind in sorted(named - {*KINDS}):
+        raise WrongCall(f"{name}: unknown kind {kind!r}; {did_you_mean(kind, KINDS)}")
+    return named or frozenset(KINDS[:1])
+
+
+def _obeys_nofollow(value: str) -> bool | None:
+    if value.lower() not in ("", "obey", "follow"):
+        raise WrongCall(f"nofollow={value!r} must be obey or follow")
+    return value.lower() == "obey" if value else None
 
 
 def _count(name: str, value: str) -> int | None:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator
 
 from focused.extract import Document
+from focused.frontier.frontier import Frontier
 from focused.job.job import Job
 from focused.messages import plural
+from focused.scorers import Topic
 from focused.strategies import TOP_PRIORITY
 
 _BEST_PAGES, _CONTENDERS = 5, 200
@@ -21,9 +23,9 @@ _STOP_REASONS = {
 }
 
 
-def opening(job: Job) -> Iterator[str]:
-    yield from job.topic.describe()
-    scope, limits = job.scope, job.options.limits
+def opening(job: Job, topic: Topic) -> Iterator[str]:
+    yield from topic.describe()
+    scope, limits = job.scope(), job.options.limits
     domains = sorted(scope.domains)
     more = f" and {len(domains) - _SHOWN:,} more" if len(domains) > _SHOWN else ""
     bounds = [", ".join(domains[:_SHOWN]) + more or "the whole web"]
@@ -44,7 +46,7 @@ def opening(job: Job) -> Iterator[str]:
         yield f"This crawl is kept in {job.store.name}. If it stops, the same command resumes it."
 
 
-def closing(job: Job, reason: str) -> list[str]:
+def closing(job: Job, frontier: Frontier, reason: str) -> list[str]:
     store = job.store
     tally = store.pages.tally()
     pages = sum(row[-1] for row in tally)
@@ -56,12 +58,12 @@ def closing(job: Job, reason: str) -> list[str]:
 
     statuses: Counter[str] = Counter()
     for hidden, status, _, run, count in tally:
-        statuses[status] += count * (run == job.run_number and not hidden)
+        statuses[status] += count * (run == frontier.run and not hidden)
     if job.options.revisit is not None or statuses.total() > statuses["new"]:
         kinds = ("new", "changed", "unchanged", "gone")
         lines.append(f"This run: {', '.join(f'{statuses[kind]:,} {kind}' for kind in kinds)}.")
 
-    if best := _best_pages(job):
+    if best := _best_pages(job, frontier.strategy.topic):
         lines.append("Best pages:")
         lines += [
             f"  {score:.2f}  {title[:60] or '(no title)'}  {url}" for score, title, url in best
@@ -72,7 +74,9 @@ def closing(job: Job, reason: str) -> list[str]:
             lines.append(
                 f"  {count:>6,}  {why}" + (f", such as {example[:100]}" if example else "")
             )
-    return [*lines, *_ending(job, reason)]
+    lines += [why_stopped(job, reason), *_outlook(job, frontier, reason)]
+    failed = failed_seeds(job)
+    return [*lines, "Seeds that gave no page:", *failed] if failed else lines
 
 
 def failed_seeds(job: Job) -> list[str]:
@@ -81,31 +85,34 @@ def failed_seeds(job: Job) -> list[str]:
     return lines + [f"  and {len(failed) - len(lines):,} more"] * (len(failed) > len(lines))
 
 
-def _best_pages(job: Job) -> list[tuple[float, str, str]]:
+def _best_pages(job: Job, topic: Topic) -> list[tuple[float, str, str]]:
     """Many pages satisfy a whole query. Of those, the best are those whose titles do."""
 
     def merit(page: tuple[float, str, str]) -> tuple[float, float]:
-        return page[0], job.topic.assess(Document(title=page[1])).score
+        return page[0], topic.assess(Document(title=page[1])).score
 
     return sorted(job.store.pages.best(_CONTENDERS), key=merit, reverse=True)[:_BEST_PAGES]
 
 
-def _ending(job: Job, reason: str) -> Iterator[str]:
-    store, limits = job.store, job.options.limits
-    waiting = store.links.count_unfinished()
-    if reason == "finished" and waiting:
+def why_stopped(job: Job, reason: str) -> str:
+    limits = job.options.limits
+    if reason == "finished" and job.store.links.count_unfinished():
         cause = (
             "max_pages_per_host is reached" if limits.max_pages_per_host else "hosts ask for rest"
         )
         why = f"{cause} wherever links are left"
     else:
         why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
-    yield f"Stopped because {why}."
+    return f"Stopped because {why}."
 
+
+def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
+    store = job.store
+    waiting = store.links.count_unfinished()
     again = "run the same command" if store.name else "crawl again with -s JOBDIR=FOLDER"
     again += f" with a higher {reason}" if reason in ("max_pages", "patience") else ""
     if waiting:
-        if job.frontier.strategy.gives_chances:
+        if frontier.strategy.gives_chances:
             promising = store.links.count_waiting_from(_PROMISING)
         else:
             promising = store.links.count_waiting_from_relevant_pages()

@@ -7,7 +7,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.engine.run import Run
+from focused.components import job_of
 from focused.inputs.credentials import SignIn, read_sign_ins
 from focused.net.urls import host_of, resolve
 
@@ -19,16 +19,15 @@ _SIGNED = "_focused_signed"
 class AuthenticationMiddleware:
     """It comes after the cache and the redirects, so that neither ever sees a secret."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        settings = crawler.settings
-        self._sign_ins = read_sign_ins(settings.get("FOCUSED_CREDENTIALS"))
-        named_urls = [*Run.of(crawler).job.named_urls, *Run.of(crawler).search_urls]
+    def __init__(self, sign_ins: list[SignIn], named_urls: list[str]) -> None:
+        self._sign_ins = sign_ins
         self._plain_hosts = {host_of(url) for url in named_urls if url.startswith("http:")}
         self._told: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        job, source = job_of(crawler), crawler.settings.get("FOCUSED_CREDENTIALS")
+        return cls(read_sign_ins(source), [*job.named_urls, *job.search_urls])
 
     def headers_for(self, url: str, cookies: str = "") -> dict[str, str]:
         """Return the headers that sign a URL in, given the cookies that its site has set."""

@@ -7,9 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import StopDownload
 from scrapy.http import Headers, Response
 
-from focused.engine.failures import Refused
-from focused.engine.ticket import NOT_A_PAGE
 from focused.extract.formats import may_be_page
+from focused.failures import Refused
+from focused.meta import NOT_A_PAGE
 
 _WORTH_HANGING_UP = 100_000  # for less, a new connection costs more than the rest of the body
 

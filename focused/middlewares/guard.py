@@ -8,8 +8,9 @@ from scrapy.crawler import Crawler
 from twisted.internet.interfaces import IHostnameResolver, IResolutionReceiver
 from zope.interface import implementer
 
-from focused.engine.failures import Refused
-from focused.engine.run import Run
+from focused.components import job_of
+from focused.failures import Refused
+from focused.job.job import Job
 from focused.net.addresses import is_private_literal, is_public
 from focused.net.urls import host_of, origin_of, resolve
 
@@ -19,15 +20,15 @@ PRIVATE = "private address (name the host in allowed_domains, or set FOCUSED_ALL
 class GuardMiddleware:
     """Only http and https, and private addresses only on hosts that the user named."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._job = Run.of(crawler).job
-        self._allows_private = crawler.settings.getbool("FOCUSED_ALLOW_PRIVATE")
+    def __init__(self, job: Job, allows_private: bool) -> None:
+        self._job = job
+        self._allows_private = allows_private
         # An intranet's search service finds pages on its own origin. Its other ports stay shut.
-        self._search_origins = {origin_of(url) for url in Run.of(crawler).search_urls}
+        self._search_origins = {origin_of(url) for url in job.search_urls}
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(job_of(crawler), crawler.settings.getbool("FOCUSED_ALLOW_PRIVATE"))
 
     def may_be_private(self, url: str) -> bool:
         """Whether this URL may be fetched whatever its host's address is."""

@@ -11,12 +11,13 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.http import Response
 
-from focused.engine.failures import Refused, is_certificate_error
-from focused.engine.reading import header
-from focused.engine.run import Run
-from focused.engine.ticket import open_ticket
+from focused.async_frontier import AsyncFrontier
+from focused.components import frontier_of, pace_of
+from focused.failures import Refused, is_certificate_error
+from focused.frontier.pace import Pace
 from focused.frontier.queue import LONGEST_WAIT
 from focused.net.urls import host_of, origin_of, resolve
+from focused.responses import header
 
 _SENT = "_focused_sent"
 _OVERLOADED = (429, 502, 503, 504)
@@ -27,13 +28,13 @@ _TOLD_TO_WAIT = f"Retry-After is over {LONGEST_WAIT:g} s"
 class PacingMiddleware:
     """The frontier gives out no request too early. This holds the rest to the same pace."""
 
-    def __init__(self, crawler: Crawler) -> None:
-        self._run = Run.of(crawler)
-        self._pace = self._run.pace
+    def __init__(self, pace: Pace, frontier: AsyncFrontier) -> None:
+        self._pace = pace
+        self._frontier = frontier
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        return cls(pace_of(crawler), frontier_of(crawler))
 
     async def process_request(self, request: Request) -> Request | None:
         if (url := resolve(request.url)) is None:
@@ -45,8 +46,7 @@ class PacingMiddleware:
             if pause > max(LONGEST_WAIT, self._pace.delay(host)):
                 raise Refused(_TOLD_TO_WAIT, retryable=True, was_asked=False)
             await asyncio.sleep(pause)
-        ticket = open_ticket(request)
-        if ticket and not self._run.job.frontier.queue.holds(ticket.entry):
+        if (turn := self._frontier.turn_of(request)) and not self._frontier.holds(turn):
             return request  # this worker was paused, and the host may be another's by now
         self._pace.hold(host, self._pace.delay(host))
         request.meta.pop("download_latency", None)

@@ -1,4 +1,4 @@
-"""The outermost spider middleware. It owns the moment at which a page is done."""
+"""The outermost spider middleware. It stores a page, its links and "done" as one change."""
 
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
@@ -8,87 +8,95 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.engine.failures import Refused
-from focused.engine.run import Run
-from focused.engine.ticket import FOUND_ON, Ticket, open_ticket, record_of
+from focused.async_frontier import AsyncFrontier
+from focused.components import executor_of, frontier_of, is_focused, job_of
 from focused.errors import FocusedError
+from focused.executor import StoreExecutor
+from focused.failures import Refused
+from focused.frontier.frontier import Findings
+from focused.job.job import Job
+from focused.meta import FINDINGS, FOUND_ON
+from focused.responses import record_of
 from focused.steps import LINKS_IN_A_STEP, pause
+from focused.store import Turn
 
 
 class RecordingMiddleware:
-    """Stores a page, its links and "done" as one, and only then lets the item out."""
+    """Lets an item out only once its page is stored, so that no kill can lose or double it."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(
+        self, crawler: Crawler, job: Job, frontier: AsyncFrontier, executor: StoreExecutor
+    ) -> None:
         self._crawler = crawler
-        self._run = Run.of(crawler)
-        # Another spider's items are its own, and say nothing of the stored page.
-        self._items_are_pages = getattr(crawler.spider, "exports_stored_pages", False)
-        if self._items_are_pages:
-            crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
-            crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
+        self._options, self._pages = job.options, job.store.pages
+        self._frontier = frontier
+        self._executor = executor
+        self._items_are_pages = is_focused(crawler.spider)
+        self._collecting: set[Response] = set()
+        crawler.signals.connect(self._on_item_scraped, signals.item_scraped)
+        crawler.signals.connect(self._on_item_dropped, signals.item_dropped)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
-
-    async def process_start(self, start: AsyncIterator[Any]) -> AsyncIterator[Any]:
-        if self._items_are_pages or await self._run.start():
-            async for output in start:
-                yield output
+        return cls(crawler, job_of(crawler), frontier_of(crawler), executor_of(crawler))
 
     async def process_spider_output(
         self, response: Response | None, result: AsyncIterator[Any]
     ) -> AsyncIterator[Any]:
-        ticket = open_ticket(response.request if response else None)
-        if ticket is None:
+        if response is None or (turn := self._frontier.turn_of(response.request)) is None:
             async for output in result:
                 yield output
             return
 
         items, requests, failure = [], 0, None
-        ticket.has_output = True
+        self._collecting.add(response)
         try:
             async for output in result:
                 if not isinstance(output, Request):
                     items.append(output)
                     continue
-                output.meta[FOUND_ON] = ticket
+                output.meta[FOUND_ON] = response.request
                 self._crawler.engine.crawl(output)
                 if (requests := requests + 1) % LINKS_IN_A_STEP == 0:
                     await pause()
         except Exception as error:
             failure = error
-        if self._items_are_pages and not items and (record := self._run.exported_record(ticket)):
+        self._collecting.remove(response)
+        record = record_of(response)
+        if self._items_are_pages and not items and record and self._options.exports(record):
             record.hidden = "dropped"  # by a middleware; a rebuilt feed must not bring it back
-        if await self._finish(ticket):
+        if await self._end(turn, response.meta.get(FINDINGS), has_links=bool(requests)):
             for item in items:
                 yield item
         if failure:
             raise failure
 
     def process_spider_exception(self, response: Response, exception: Exception) -> None:
-        if (ticket := open_ticket(response.request)) and not ticket.has_output:
-            self._run.skip(ticket, Refused(f"error ({type(exception).__name__})", retryable=True))
+        """End the turn of a callback that failed before it had any output."""
+        if (turn := self._frontier.turn_of(response.request)) and response not in self._collecting:
+            refusal = Refused(f"error ({type(exception).__name__})", retryable=True)
+            self._frontier.skip(turn, refusal)
 
-    async def _finish(self, ticket: Ticket) -> bool:
-        run = self._run
-        if ticket.refusal and not ticket.children:
-            run.skip(ticket, ticket.refusal)
+    async def _end(self, turn: Turn, findings: Findings | None, *, has_links: bool) -> bool:
+        """End the turn, and return whether its items may go to the feeds."""
+        if findings and findings.unreadable and not has_links:
+            self._frontier.skip(turn, Refused(findings.unreadable))
             return True
-        children, ticket.children = list(ticket.children.values()), {}
-        turn = run.end_turn(ticket)
-        run.on_change()
         try:
-            return await run.call(run.job.frontier.finish, turn, ticket.findings, children)
+            return await self._frontier.finish(turn, findings)
         except FocusedError:
-            return False  # the run has noted it, and is ending
+            return False  # the crawl is ending with this error
 
     def _on_item_scraped(self, item: Any, response: Response | None) -> None:
-        """Keep what a user's pipelines made of a page, since feeds are rebuilt from the store."""
-        fields = dict(item if isinstance(item, Mapping) else ItemAdapter(item))
-        if (record := record_of(response)) and fields != record.fields():
-            self._run.submit(lambda: self._run.job.store.pages.amend(record.key, fields))
+        """Keep what pipelines made of an item, since feeds and exports come from the store."""
+        if (record := record_of(response)) is None:
+            return
+        fields = dict(item) if isinstance(item, Mapping) else ItemAdapter(item).asdict()
+        if not self._items_are_pages:
+            self._executor.submit(lambda: self._pages.add_item(record.key, fields))
+        elif fields != record.fields():
+            self._executor.submit(lambda: self._pages.amend(record.key, fields))
 
     def _on_item_dropped(self, response: Response | None) -> None:
-        if record := record_of(response):
-            self._run.submit(lambda: self._run.job.store.pages.drop(record.key))
+        if self._items_are_pages and (record := record_of(response)):
+            self._executor.submit(lambda: self._pages.drop(record.key))

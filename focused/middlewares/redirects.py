@@ -1,5 +1,7 @@
 """Redirects, by status or by meta refresh, with their targets resolved as a browser does it."""
 
+import re
+from contextlib import suppress
 from typing import ClassVar, Self
 
 from scrapy import Request
@@ -7,30 +9,33 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
-from focused.engine.failures import Refused
-from focused.engine.reading import document_of
-from focused.engine.ticket import NOT_A_PAGE
 from focused.extract import Unreadable
-from focused.extract.formats import is_pdf
+from focused.failures import Refused
+from focused.meta import NOT_A_PAGE
 from focused.net.urls import key_of, resolve
+from focused.responses import document_of
 
 _REDIRECTS = (301, 302, 303, 307, 308)
+_META_REFRESH = re.compile(rb"""equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_HEAD_BYTES = 65_536
 _MOST_VISITS = 3  # a page may set a cookie and send us to itself, but not for ever
 
 
-class Following:
+class BaseRedirectMiddleware:
     """A middleware that sends a request on to another URL."""
 
     switch: ClassVar[str]
+    """The setting that enables it."""
 
-    def __init__(self, most_redirects: int) -> None:
-        self._most_redirects = most_redirects
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._most_redirects = crawler.settings.getint("REDIRECT_MAX_TIMES")
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         if not crawler.settings.getbool(cls.switch):
             raise NotConfigured
-        return cls(crawler.settings.getint("REDIRECT_MAX_TIMES"))
+        return cls(crawler)
 
     def _follow(self, request: Request, url: str) -> Request:
         way = [*request.meta.get("redirect_urls", ()), request.url]
@@ -45,7 +50,7 @@ class Following:
         return redirected
 
 
-class RedirectMiddleware(Following):
+class RedirectMiddleware(BaseRedirectMiddleware):
     switch = "REDIRECT_ENABLED"
 
     def process_response(self, request: Request, response: Response) -> Request | Response:
@@ -58,21 +63,26 @@ class RedirectMiddleware(Following):
         return self._follow(request, url)
 
 
-class MetaRefreshMiddleware(Following):
-    """Scrapy's own would search each page's source a second time."""
+class MetaRefreshMiddleware(BaseRedirectMiddleware):
+    """Follows a refresh in a header, or on a page that has little else to say."""
 
     switch = "METAREFRESH_ENABLED"
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
-        if response.status != 200 or request.meta.get(NOT_A_PAGE) or is_pdf(response.body):
+        if response.status != 200 or any(map(request.meta.get, (NOT_A_PAGE, "dont_redirect"))):
             return response
-        try:
-            document = await document_of(response)
-        except Unreadable:
-            return response
-        if document.refresh and key_of(document.refresh) != key_of(document.url):
-            return self._follow(request, document.refresh)
+        delay, url = await self._refresh_of(response)
+        is_soon = delay <= self._crawler.settings.getfloat("METAREFRESH_MAXDELAY")
+        if url and is_soon and key_of(url) != key_of(resolve(response.url) or url):
+            return self._follow(request, url)
         return response
+
+    async def _refresh_of(self, response: Response) -> tuple[float, str | None]:
+        if _META_REFRESH.search(response.body, 0, _HEAD_BYTES):
+            with suppress(Unreadable):
+                document = await document_of(response, self._crawler.spider)
+                return document.refresh_delay, document.refresh
+        return 0, None
 
 
 def _escaped(location: bytes) -> str:

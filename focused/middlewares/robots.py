@@ -9,12 +9,16 @@ from scrapy import Request, signals
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured, StopDownload
 
-from focused.engine.failures import TIMED_OUT, Refused, refusal_of, refusal_of_status
-from focused.engine.run import Run
-from focused.engine.ticket import NOT_A_PAGE, open_ticket
+from focused.components import executor_of, job_of, pace_of
+from focused.executor import StoreExecutor
+from focused.failures import TIMED_OUT, Refused, refusal_of, refusal_of_status
+from focused.frontier.pace import Pace
 from focused.frontier.queue import LONGEST_WAIT
-from focused.net.robotstxt import MAX_BYTES, Robots, parse_robots, product_token
+from focused.meta import NOT_A_PAGE, TURN
+from focused.net.robotstxt import MAX_BYTES, Robots, parse_robots, product_tokens
 from focused.net.urls import host_of, origin_of, resolve
+from focused.settings import ROBOTSTXT_USER_AGENT
+from focused.store import Store
 
 DISALLOWED = "disallowed by robots.txt"
 
@@ -34,13 +38,14 @@ class _Answer:
 
 
 class RobotsMiddleware:
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, store: Store, executor: StoreExecutor, pace: Pace) -> None:
         settings = crawler.settings
-        if not settings.getbool("ROBOTSTXT_OBEY"):
-            raise NotConfigured
-        self._crawler = crawler
-        self._run = Run.of(crawler)
-        self._token = product_token(settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"])
+        self._crawler, self._store, self._executor, self._pace = crawler, store, executor, pace
+        # Whoever runs the crawler under a name of their own must obey the rules for that name too.
+        names = [settings["ROBOTSTXT_USER_AGENT"]]
+        if names[0] in (None, ROBOTSTXT_USER_AGENT):
+            names.append(settings["USER_AGENT"])
+        self._tokens = [token for name in names for token in product_tokens(name or "")]
         self._timeout = min(settings.getfloat("DOWNLOAD_TIMEOUT"), _TIMEOUT)
         self._tries = 1 + settings.getint("RETRY_TIMES") * settings.getbool("RETRY_ENABLED")
         self._answers: dict[str, _Answer] = {}
@@ -49,7 +54,9 @@ class RobotsMiddleware:
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
-        return cls(crawler)
+        if not crawler.settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        return cls(crawler, job_of(crawler).store, executor_of(crawler), pace_of(crawler))
 
     async def process_request(self, request: Request) -> Request | None:
         if request.meta.get("dont_obey_robotstxt") or (url := resolve(request.url)) is None:
@@ -57,14 +64,14 @@ class RobotsMiddleware:
         known = self._answers.get(origin_of(url))
         answer = await self._answer_for(url)
         if isinstance(answer.robots, Refused) and answer.failures < self._tries:
-            return request  # to try again, once the host has had its rest
+            return request  # to try again after the host's back-off
         if refusal := _refusal(answer.robots, url):
             # A dead origin is one failure, however many links lead to it.
             refusal.was_asked, answer.is_uncounted = answer.is_uncounted, False
             raise refusal
         # Asking for robots.txt used up the host's turn, and the next is waited for in the frontier.
-        is_early = answer is not known and self._run.pace.pause(host_of(url)) > 0
-        return request if is_early and open_ticket(request) else None
+        is_early = answer is not known and self._pace.pause(host_of(url)) > 0
+        return request if is_early and TURN in request.meta else None
 
     async def rules_for(self, url: str) -> Robots | Refused:
         """Return the rules of a URL's origin, or why they cannot be had."""
@@ -89,22 +96,22 @@ class RobotsMiddleware:
         finally:
             del self._fetches[origin]
         if isinstance(answer.robots, Robots) and answer.robots.crawl_delay <= LONGEST_WAIT:
-            self._run.pace.set_crawl_delay(host_of(f"{origin}/"), answer.robots.crawl_delay)
+            self._pace.set_crawl_delay(host_of(f"{origin}/"), answer.robots.crawl_delay)
         if len(self._answers) >= _CACHED_ORIGINS:
             del self._answers[next(iter(self._answers))]
         self._answers[origin] = answer
         return answer
 
     async def _load(self, origin: str, failures: int) -> _Answer:
-        store = self._run.job.store
-        stored = await self._run.call(store.robots_txt, origin)
+        store = self._store
+        stored = await self._executor.call(store.robots_txt, origin)
         if stored is None or time.time() - stored[1] > _CACHE_SECONDS:
             try:
                 stored = await self._download(origin), time.time()
             except Refused as refusal:
                 return self._unreachable(refusal, failures)
-            await self._run.call(store.set_robots_txt, origin, *stored)
-        return _Answer(parse_robots(stored[0], self._token), stored[1] + _CACHE_SECONDS)
+            await self._executor.call(store.set_robots_txt, origin, *stored)
+        return _Answer(parse_robots(stored[0], *self._tokens), stored[1] + _CACHE_SECONDS)
 
     def _unreachable(self, cause: Refused, failures: int) -> _Answer:
         """Without its rules, nothing of an origin may be fetched (RFC 9309, 2.3.1.4)."""

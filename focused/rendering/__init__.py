@@ -1,1 +1,1 @@
-"""Runs a page's scripts in Chromium. Only a crawl with FOCUSED_RENDER imports this."""
+"""Runs a page's scripts in Chromium. Only a crawl with FOCUSED_RENDER imports Playwright."""

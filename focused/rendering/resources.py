@@ -11,14 +11,15 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 from scrapy.http import Response
 
-from focused.engine.failures import Refused, refusal_of
-from focused.engine.reading import header
-from focused.engine.run import Run
-from focused.engine.ticket import NOT_A_PAGE
+from focused.failures import Refused, refusal_of
+from focused.frontier.scope import Scope
+from focused.meta import NOT_A_PAGE
 from focused.middlewares.authentication import AuthenticationMiddleware
 from focused.net.urls import host_of, is_within, origin_of, resolve
+from focused.responses import header
 
 logger = logging.getLogger(__name__)
 
@@ -43,8 +44,8 @@ class Call:
 class Resources:
     """What all pages share: scripts, since a site's pages have the same ones, and a tally."""
 
-    def __init__(self, run: Run) -> None:
-        self.run = run
+    def __init__(self, crawler: Crawler) -> None:
+        self.crawler = crawler
         self.refusals: Counter[tuple[str, str]] = Counter()
         """How many requests failed, by reason and host."""
         self._scripts: dict[str, Response] = {}
@@ -62,12 +63,11 @@ class Resources:
 
 
 class PageResources:
-    def __init__(self, shared: Resources, page_url: str) -> None:
+    def __init__(self, shared: Resources, page_url: str, scope: Scope) -> None:
         self._shared = shared
-        self._crawler = shared.run.crawler
+        self._crawler = shared.crawler
         self._settings = self._crawler.settings
         self._origin, self._host = origin_of(page_url), host_of(page_url)
-        scope = shared.run.job.scope
         # A seed or an example may lie outside allowed_domains, and still needs its own scripts.
         self._scope = replace(scope, domains=scope.domains and scope.domains | {self._host})
         self._deadline = 0.0

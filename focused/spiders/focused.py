@@ -1,27 +1,26 @@
-"""The spider: it turns each page into an item, and each new link into a request."""
+"""The spider: it extracts each page, and yields its item and a request for each new link."""
 
 from collections.abc import AsyncIterator, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
-from focused import settings as project_settings
-from focused.addon import add_components
-
-if TYPE_CHECKING:  # every `scrapy` command imports this module, and most need none of the crawler
-    from focused.engine.run import Run
-    from focused.engine.sitemaps import Sitemaps
-
-_COMPONENT_LISTS = (
-    "DOWNLOADER_MIDDLEWARES",
-    "SPIDER_MIDDLEWARES",
-    "EXTENSIONS",
-    "DOWNLOAD_HANDLERS",
-    "FEED_EXPORTERS",
-)
+from focused.components import job_of
+from focused.configuration import add_project_components, add_project_settings, apply_job
+from focused.discovery.seed_search import SeedSearch
+from focused.discovery.sitemaps import Sitemaps
+from focused.dupefilter import ClosedDictionary
+from focused.extensions.feeds import configure_feeds
+from focused.extract import Document
+from focused.items import PageItem
+from focused.job.job import Job
+from focused.job.options import known_arguments
+from focused.meta import FINDINGS
+from focused.responses import read_response
+from focused.scorers import Topic
 
 
 class FocusedSpider(Spider):
@@ -29,73 +28,63 @@ class FocusedSpider(Spider):
 
     name = "focused"
     exports_stored_pages = True
-    reports_failures = True
-    _run: "Run"
-    _sitemaps: "Sitemaps"
+    crawl_arguments: dict[str, str]
+    _focused_job: Job
+    _sitemaps: Sitemaps
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
-        """The project's settings are the spider's defaults, whichever project runs it."""
         super().update_settings(settings)
-        for name, value in vars(project_settings).items():
-            if name.isupper() and name not in (*_COMPONENT_LISTS, "ADDONS"):
-                settings.set(name, value, priority="addon")
+        add_project_settings(settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, *args: Any, **kwargs: Any) -> Self:
-        from focused.engine.run import Run
-        from focused.engine.sitemaps import Sitemaps
-        from focused.extensions.feeds import remembered_feeds
-        from focused.job.options import known_arguments
-
         arguments = known_arguments(kwargs)
-        for name in _COMPONENT_LISTS:  # a list given with -s adds to ours, and does not replace it
-            add_components(crawler.settings, name, getattr(project_settings, name))
         # As attributes they serve feed URIs like %(query)s. Scrapy would misread allowed_domains.
         kwargs.pop("allowed_domains", None)
         crawler.spider = spider = super().from_crawler(crawler, *args, **kwargs)
-        spider._run = Run(crawler, arguments)
-        spider._sitemaps = Sitemaps(spider._run, spider.parse_sitemap)
-        if not crawler.settings.getdict("FEEDS"):
-            crawler.settings.set("FEEDS", remembered_feeds(spider._run.job.store), "spider")
+        spider.crawl_arguments = arguments
+        spider._focused_job = job_of(crawler)
+        spider._sitemaps = Sitemaps(crawler, spider._focused_job, spider.parse_sitemap)
+        add_project_components(crawler.settings)
+        apply_job(crawler.settings, spider._focused_job)
+        configure_feeds(crawler.settings, spider._focused_job.store)
         return spider
 
+    async def find_seeds(self, topic: Topic) -> list[str]:
+        """Return the URLs to start from, for a job that was given none."""
+        return await SeedSearch(self.crawler, self._focused_job, topic).seeds()
+
     async def start(self) -> AsyncIterator[Request]:
-        run = self._run
-        run.is_seeding = True
-        if await run.start(self._find_seeds):
-            for url in run.job.seeds:
-                yield _request(url)
-            if run.job.options.sitemaps:
-                for request in await self._sitemaps.first_requests():
-                    yield request
-        run.is_seeding = False
-        run.on_change()
+        for url in self._focused_job.seeds:
+            yield _request(url)
+        if self._focused_job.options.sitemaps:
+            for request in await self._sitemaps.first_requests():
+                yield request
+
+    def extract(self, response: Response) -> Document:
+        """Return a page's title, headings, text, metadata and links, or raise `Unreadable`.
+
+        What this returns is scored, followed and exported. A large page is read on a thread.
+        """
+        return read_response(response, self._focused_job.options.content)
 
     def parse(self, response: Response) -> Iterator[Any]:
-        """The scoring middleware has read the page, and found which of its links are new."""
-        from focused.engine.ticket import open_ticket
-        from focused.items import PageItem
-
-        if (ticket := open_ticket(response.request)) and ticket.findings:
-            if record := self._run.exported_record(ticket):
-                yield PageItem.of(record)
-            for entry in ticket.findings.new.values():
-                yield _request(entry.url)
+        """Yield the page that the scoring middleware has scored, and the links that it rated."""
+        if (findings := response.meta.get(FINDINGS)) is None:
+            return
+        if findings.record and self._focused_job.options.exports(findings.record):
+            yield PageItem.of(findings.record)
+        links = findings.links.values()
+        dupefilter = getattr(self.crawler.engine.scheduler, "dupefilter", None)
+        for link in dupefilter.unseen(links) if isinstance(dupefilter, ClosedDictionary) else links:
+            yield _request(link.url)
 
     async def parse_sitemap(self, response: Response) -> AsyncIterator[Request]:
-        from focused.engine.ticket import open_ticket
-
-        if ticket := open_ticket(response.request):
-            for request in await self._sitemaps.read(response, ticket):
-                yield request
-            for request in self.parse(response):
-                yield request
-
-    async def _find_seeds(self) -> list[str]:
-        from focused.engine.seeding import Seeding
-
-        return await Seeding(self._run).seeds()
+        for request in await self._sitemaps.read(response):
+            yield request
+        for request in self.parse(response):
+            yield request
 
 
 def _request(url: str) -> Request:

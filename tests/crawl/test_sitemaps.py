@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from focused.engine.sitemaps import FILES_PER_HOST
+from focused.discovery.sitemaps import FILES_PER_HOST
 from tests.support.web import Reply, page, prose, robots
 
 

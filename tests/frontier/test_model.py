@@ -15,7 +15,7 @@ from focused.frontier.scope import Scope
 from focused.net.urls import host_of, key_of
 from focused.scorers import Topic
 from focused.steps import advance
-from focused.store import Entry, Turn, open_store
+from focused.store import Entry, State, Turn, open_store
 from focused.strategies import Strategy
 
 MAX_PAGES = 12
@@ -61,7 +61,8 @@ class FrontierAndModel(RuleBasedStateMachine):
         ready = [url for url in self.priorities if url in self.waiting and host_of(url) not in busy]
         has_budget = self.pages + len(self.taken) < MAX_PAGES
         expected = max(ready, key=self.priorities.get) if ready and has_budget else None
-        entry = self.frontier.take()
+        turn = self.frontier.take()
+        entry = turn and turn.entry
         assert (entry and entry.url) == expected
         if entry:
             self.waiting.remove(entry.url)
@@ -75,7 +76,8 @@ class FrontierAndModel(RuleBasedStateMachine):
         document = Document(entry.url, links=found)
         fetched = Fetched(TOPIC.assess(document), Fingerprint(document), ("", "", ""))
         [findings] = advance(self.frontier.assess(entry, fetched))
-        self.frontier.finish(Turn(entry, entry.host), findings, list(findings.new.values()))
+        new = [link for link in findings.links.values() if link.state is State.NEW]
+        self.frontier.finish(Turn(entry, entry.host), findings, new)
         self.pages += 1
         for url, priority in links.items():
             self.note(url, priority)

@@ -12,8 +12,9 @@ from focused.extract import Unreadable
 logger = logging.getLogger(__name__)
 
 SIGN_IN = "HTTP 401: the host wants a sign-in, which FOCUSED_CREDENTIALS can give"
+DROPPED = "dropped by a middleware"
 TIMED_OUT = "timed out"
-_PASSING_STATUSES = (401, 403, 407, 408, 429)
+_RETRYABLE_STATUSES = (401, 403, 407, 408, 429)
 _NETWORK_FAILURES: dict[type[Exception], str] = {
     exceptions.CannotResolveHostError: "unknown host",
     exceptions.DownloadConnectionRefusedError: "connection refused",
@@ -35,7 +36,7 @@ class Refused(IgnoreRequest):
 
 
 def refusal_of_status(status: int) -> Refused:
-    retryable = status >= 500 or status in _PASSING_STATUSES
+    retryable = status >= 500 or status in _RETRYABLE_STATUSES
     return Refused(SIGN_IN if status == 401 else f"HTTP {status}", retryable=retryable)
 
 
@@ -50,7 +51,7 @@ def refusal_of(error: BaseException) -> Refused:
         return Refused("larger than DOWNLOAD_MAXSIZE")
     if isinstance(error, IgnoreRequest):
         is_loop = "max redirections" in str(error)
-        return Refused("redirect loop" if is_loop else "dropped by a middleware", was_asked=is_loop)
+        return Refused("redirect loop" if is_loop else DROPPED, was_asked=is_loop)
     if is_certificate_error(error):
         return Refused("certificate not trusted", retryable=True)
     for kind, reason in _NETWORK_FAILURES.items():

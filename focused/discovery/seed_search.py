@@ -4,7 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from scrapy import Request
+from scrapy.crawler import Crawler
 
+from focused.components import console_of, executor_of
 from focused.discovery.search_results import NoService, SearchFailed, found_urls
 from focused.discovery.search_services import (
     MOST_RESULTS,
@@ -14,13 +16,14 @@ from focused.discovery.search_services import (
     search_texts,
     wikipedia,
 )
-from focused.engine.failures import refusal_of, refusal_of_status
-from focused.engine.run import Run
-from focused.engine.ticket import NOT_A_PAGE
 from focused.errors import FocusedError, WrongCall
+from focused.failures import refusal_of, refusal_of_status
 from focused.inputs.typed_urls import typed_url
+from focused.job.job import Job
 from focused.messages import plural
+from focused.meta import NOT_A_PAGE
 from focused.net.urls import host_of
+from focused.scorers import Topic
 
 _QUERY_WORDS = 10
 _EXAMPLE_WORDS = 5
@@ -36,26 +39,24 @@ _ADVICE = {
 }
 
 
-class Seeding:
-    def __init__(self, run: Run) -> None:
-        self._run = run
-        self._job = job = run.job
-        self._say = run.console.say
+class SeedSearch:
+    def __init__(self, crawler: Crawler, job: Job, topic: Topic) -> None:
+        self._crawler, self._job, self._topic = crawler, job, topic
+        self._say = console_of(crawler).say
+        scope = job.scope()
         # With allowed_domains=seeds, it is the results that decide which hosts are in scope.
-        self._scope = (
-            replace(job.scope, domains=frozenset()) if job.options.keeps_to_seeds else job.scope
-        )
-        name = run.crawler.settings["FOCUSED_SEARCH_SERVICE"]
+        self._scope = replace(scope, domains=frozenset()) if job.options.keeps_to_seeds else scope
+        name = crawler.settings["FOCUSED_SEARCH_SERVICE"]
         service = Service.named(name) if name else None
-        if run.search_url:
-            self._endpoints = endpoints_at(run.search_url, service)
+        if job.search_url:
+            self._endpoints = endpoints_at(job.search_url, service)
         elif service is Service.SEARXNG:
             raise WrongCall("FOCUSED_SEARCH_SERVICE=searxng needs FOCUSED_SEARCH_URL too")
         else:
-            self._endpoints = [wikipedia(job.topic.language)]
+            self._endpoints = [wikipedia(topic.language)]
 
     async def seeds(self) -> list[str]:
-        if not self._run.search_url:
+        if not self._job.search_url:
             if not self._scope.has_host(host_of(self._endpoints[0].url)):
                 return self._front_pages("Wikipedia is outside allowed_domains")
             self._ask_for_contact()
@@ -70,12 +71,14 @@ class Seeding:
             raise FocusedError(f"no search result is in scope ({reasons})\n{_GIVE_SEEDS}")
         left_out = f", {len(found) - len(wanted):,} out of scope" * (len(found) > len(wanted))
         self._say(f"The search gave {plural(len(found), 'result')}{left_out}.")
-        await self._run.call(self._job.store.set_fact, "search_url", self._run.search_url)
+        await executor_of(self._crawler).call(
+            self._job.store.set_fact, "search_url", self._job.search_url
+        )
         return wanted[:MOST_RESULTS]
 
     async def _search(self) -> list[str]:
         """Return the results of the first search that has any."""
-        topic = self._job.topic
+        topic = self._topic
         words = topic.strongest_words(_EXAMPLE_WORDS if topic.examples else _QUERY_WORDS)
         for text in search_texts(words, len(topic.query.clauses) if topic.query else 0):
             if found := await self._ask(text):
@@ -112,13 +115,13 @@ class Seeding:
 
     async def _call(self, endpoint: Endpoint, text: str) -> list[str]:
         request = Request(
-            endpoint.search_url(text, self._job.topic.language),
+            endpoint.search_url(text, self._topic.language),
             headers={"Accept": "application/json"},
             # robots.txt is for crawling, and Wikipedia's shuts out the path of its own API.
             meta={NOT_A_PAGE: True, "dont_obey_robotstxt": True, "verbatim_url": True},
         )
         try:
-            response = await self._run.crawler.engine.download_async(request)
+            response = await self._crawler.engine.download_async(request)
         except Exception as error:
             raise SearchFailed(refusal_of(error).reason) from None
         if (status := response.status) == 200:
@@ -129,7 +132,7 @@ class Seeding:
         raise NoService(reason) if status in (400, 403, 404, 405) else SearchFailed(reason)
 
     def _ask_for_contact(self) -> None:
-        user_agent = self._run.crawler.settings["USER_AGENT"] or ""
+        user_agent = self._crawler.settings["USER_AGENT"] or ""
         if "@" not in user_agent and "://" not in user_agent:
             self._say(f"Wikipedia asks each crawler for a way to reach its user: {_GIVE_CONTACT}")
 

@@ -9,15 +9,17 @@ from weakref import WeakKeyDictionary
 
 from scrapy.http import Response
 
-from focused.extract import Document, read_page
+from focused.components import is_focused
+from focused.extract import ContentOptions, Document, read_page
 from focused.extract.deduplication import Fingerprint
 from focused.extract.formats import is_pdf
 from focused.extract.html import ROBOT_NAMES, robot_directives
 from focused.extract.plain import tidy
 from focused.frontier.recorder import Fetched
+from focused.meta import FINDINGS
 from focused.net.urls import resolve
 from focused.scorers import Topic
-from focused.store import Reply
+from focused.store import Record, Reply
 
 _LARGE_BODY = 400_000
 """A larger page is read on a thread, so that the downloads go on meanwhile."""
@@ -31,36 +33,47 @@ _large_pages = ThreadPoolExecutor(1)  # one at a time, since each takes much mem
 Result = TypeVar("Result")
 
 
-async def document_of(response: Response) -> Document:
-    """Read a response. Raises `Unreadable` if it is no page."""
+async def document_of(response: Response, spider: Any) -> Document:
+    """Return what the spider extracts from a response, or raise `Unreadable` if it is no page."""
     if response not in _documents:
+        # Another project's spider may have an `extract` that means something else.
+        extract = spider.extract if is_focused(spider) else read_response
         if is_pdf(response.body):  # its thread only waits for another process
-            _documents[response] = await asyncio.to_thread(_read, response)
+            _documents[response] = await asyncio.to_thread(extract, response)
         elif len(response.body) > _LARGE_BODY:
-            _documents[response] = await _aside(_read, response)
+            _documents[response] = await _on_thread(extract, response)
         else:
-            _documents[response] = _read(response)
+            _documents[response] = extract(response)
     return _documents[response]
 
 
-async def score(response: Response, topic: Topic, *, keeps_body: bool = False) -> Fetched:
-    document = await document_of(response)
+async def score(
+    response: Response, spider: Any, topic: Topic, *, keeps_body: bool = False
+) -> Fetched:
+    document = await document_of(response, spider)
     if len(document.text) * 2 > _LARGE_BODY:
-        return await _aside(_score, response, document, topic, keeps_body)
+        return await _on_thread(_score, response, document, topic, keeps_body)
     return _score(response, document, topic, keeps_body)
+
+
+def record_of(response: object) -> Record | None:
+    """Return what is stored of a response's page."""
+    findings = response.meta.get(FINDINGS) if isinstance(response, Response) else None
+    return findings.record if findings else None
 
 
 def header(response: Response, name: str) -> str:
     return tidy((response.headers.get(name) or b"").decode("latin-1"))
 
 
-def _aside(function: Callable[..., Result], *args: Any) -> Awaitable[Result]:
+def _on_thread(function: Callable[..., Result], *args: Any) -> Awaitable[Result]:
     return asyncio.get_running_loop().run_in_executor(_large_pages, function, *args)
 
 
-def _read(response: Response) -> Document:
+def read_response(response: Response, options: ContentOptions | None = None) -> Document:
+    """Read a response's body, and add what its headers say of the page."""
     url = resolve(response.url) or response.url
-    document = read_page(response.body, url, header(response, "Content-Type"))
+    document = read_page(response.body, url, header(response, "Content-Type"), options)
     document.language = document.language or header(response, "Content-Language")
     if not document.canonical and (link := _CANONICAL_HEADER.search(header(response, "Link"))):
         document.canonical = resolve(link[1], url) or ""

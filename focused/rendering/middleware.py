@@ -3,21 +3,19 @@
 import asyncio
 import logging
 from collections import Counter
-from typing import Self
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import HtmlResponse, Response
 
-from focused.engine.reading import document_of
-from focused.engine.run import Run
-from focused.engine.ticket import NOT_A_PAGE
+from focused.components import job_of, outcome_of
 from focused.errors import WrongCall
 from focused.extract import Unreadable
 from focused.messages import plural
-from focused.middlewares.redirects import Following
+from focused.meta import NOT_A_PAGE
+from focused.middlewares.redirects import BaseRedirectMiddleware
 from focused.net.urls import resolve
+from focused.responses import document_of
 
 logger = logging.getLogger(__name__)
 
@@ -28,8 +26,10 @@ _TRIED = "browser"
 _UNTRUE_HEADERS = ("Content-Length", "ETag", "Last-Modified")
 
 
-class RenderingMiddleware(Following):
+class RenderingMiddleware(BaseRedirectMiddleware):
     """Order it between the scoring and the retries: it sees final replies before they count."""
+
+    switch = "FOCUSED_RENDER"
 
     def __init__(self, crawler: Crawler) -> None:
         from focused.rendering.launching import find_browser
@@ -41,32 +41,26 @@ class RenderingMiddleware(Following):
         from focused.rendering.browser import Browser
         from focused.rendering.resources import Resources
 
-        super().__init__(crawler.settings.getint("REDIRECT_MAX_TIMES"))
-        self._run = Run.of(crawler)
+        super().__init__(crawler)
+        self._job, self._outcome = job_of(crawler), outcome_of(crawler)
         self._browser = Browser(crawler, path)
-        self._resources = Resources(self._run)
+        self._resources = Resources(crawler)
         self._room = asyncio.Semaphore(_PAGES_AT_ONCE)
         self._has_browser = True
         self._rendered = 0
         self._failures: Counter[str] = Counter()
         crawler.signals.connect(self._on_close, signals.spider_closed)
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
-        if not crawler.settings.getbool("FOCUSED_RENDER"):
-            raise NotConfigured
-        return cls(crawler)
-
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         is_page = response.status == 200 and not request.meta.get(NOT_A_PAGE)
         # An example that is also a seed comes by twice.
-        if not is_page or _TRIED in response.flags or not await _looks_scripted(response):
+        if not is_page or _TRIED in response.flags or not await self._looks_scripted(response):
             return response
         response.flags.append(_TRIED)
         async with self._room:
             result, destination = await self._render(response)
-        may_leave = destination and not self._run.job.scope.refusal_of_target(destination)
-        if destination and may_leave and await _looks_scripted(result):
+        may_leave = destination and not self._job.scope().refusal_of_target(destination)
+        if destination and may_leave and await self._looks_scripted(result):
             return self._follow(request, destination)
         return result
 
@@ -80,7 +74,7 @@ class RenderingMiddleware(Following):
             self._failures["no browser"] += 1
             return plain, None
         url = resolve(plain.url) or plain.url
-        visit = Visit(url, plain, PageResources(self._resources, url))
+        visit = Visit(url, plain, PageResources(self._resources, url, self._job.scope()))
         try:
             body = await self._browser.render(visit)
         except NoBrowser as error:
@@ -100,29 +94,27 @@ class RenderingMiddleware(Following):
         headers["Content-Type"] = HTML_TYPE
         rendered = plain.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
         self._rendered += 1
-        return rendered if await _has_content(rendered) else plain, visit.destination
+        return rendered if await self._has_content(rendered) else plain, visit.destination
 
     async def _on_close(self) -> None:
         await self._browser.close()
-        notes = self._run.closing_notes
+        notes = self._outcome.notes
         notes.append(f"Rendered {plural(self._rendered, 'page')} in the browser.")
         for reason, count in self._failures.most_common():
             notes.append(f"  {plural(count, 'page')} read without scripts: {reason}")
         for (reason, host), count in self._resources.refusals.most_common(_SHOWN):
             notes.append(f"  {plural(count, 'request')} of scripts to {host} failed: {reason}")
 
+    async def _looks_scripted(self, response: Response) -> bool:
+        try:
+            return (await document_of(response, self._crawler.spider)).looks_scripted
+        except Unreadable:
+            return False
 
-async def _looks_scripted(response: Response) -> bool:
-    try:
-        return (await document_of(response)).looks_scripted
-    except Unreadable:
-        return False
-
-
-async def _has_content(response: Response) -> bool:
-    """A script that fails may leave less than the plain page had."""
-    try:
-        document = await document_of(response)
-    except Unreadable:
-        return False
-    return bool(document.text or document.links)
+    async def _has_content(self, response: Response) -> bool:
+        """A script that fails may leave less than the plain page had."""
+        try:
+            document = await document_of(response, self._crawler.spider)
+        except Unreadable:
+            return False
+        return bool(document.text or document.links)

@@ -1,0 +1,37 @@
+"""How a run ended, which decides the exit status."""
+
+from collections.abc import Callable
+
+from focused.errors import FocusedError
+from focused.job import summary
+from focused.job.job import Job
+
+
+class Outcome:
+    def __init__(self, stop_crawl: Callable[[], None]) -> None:
+        self._stop_crawl = stop_crawl
+        self._error: FocusedError | None = None
+        self.notes: list[str] = []
+        """Lines that components add to the summary."""
+
+    @property
+    def error(self) -> FocusedError | None:
+        """The run's first failure."""
+        return self._error
+
+    def fail(self, error: FocusedError) -> None:
+        """Note a failure, and stop the crawl."""
+        if self._error is None:
+            self._error = error
+            self._stop_crawl()
+
+    def note_failure(self, error: FocusedError) -> None:
+        """Note a failure of a crawl that is not running."""
+        self._error = self._error or error
+
+
+def check_result(job: Job, reason: str) -> None:
+    """Raise `FocusedError` if a run that has ended for this reason counts as a failure."""
+    if not job.store.counts["pages"] and reason != "shutdown":
+        causes = summary.failed_seeds(job) or [f"  {summary.why_stopped(job, reason)}"]
+        raise FocusedError("\n".join(["no page could be fetched", *causes]))
