@@ -50,9 +50,7 @@ def apply_job(settings: BaseSettings, job: Job) -> None:
     contact = contact or os.environ.get("FOCUSED_CONTACT", "")
     settings.set("USER_AGENT", user_agent_with(settings["USER_AGENT"] or "", contact), "cmdline")
     if settings["ROBOTSTXT_PARSER"] != default_settings.ROBOTSTXT_PARSER:
-        logger.warning(
-            "ROBOTSTXT_PARSER is not used: focused has a parser of its own."
-        )
+        logger.warning("ROBOTSTXT_PARSER is not used: focused has a parser of its own.")
 
 
 def check_settings(settings: BaseSettings, is_focused_spider: bool) -> None:

@@ -12,7 +12,7 @@ from focused.async_frontier import AsyncFrontier
 from focused.components import frontier_of
 from focused.meta import FOUND_ON
 from focused.net.urls import hash_of, key_of, resolve
-from focused.store import Entry, State
+from focused.store import Entry, LinkKind, State
 
 
 def key_of_request(request: Request) -> int:
@@ -27,8 +27,10 @@ def is_seed(request: Request) -> bool:
 
 
 def is_second_chance(request: Request, entry: Entry) -> bool:
-    """Whether a URL that failed or was skipped is now given as a seed."""
-    return is_seed(request) and entry.state in (State.SKIPPED, State.PUT_OFF)
+    """Whether a URL that the job knows, but has not fetched, is now given as a seed."""
+    if entry.state is State.WAITING:
+        return is_seed(request) and entry.kind is LinkKind.LINK
+    return is_seed(request) and entry.state not in (State.NEW, State.TAKEN, State.FETCHED)
 
 
 class ClosedDictionary(BaseDupeFilter):

@@ -53,7 +53,7 @@ class Frontier:
         self.entries = EntryCache(store)
         self._store, self._queue, self._scope, self._kinds = store, queue, scope, kinds
         self._outlinks = Outlinks(self.entries, scope, budget)
-        self._recorder = Recorder(store, run)
+        self._recorder = Recorder(store, run, kinds)
         self._traps = Traps()
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
@@ -155,7 +155,9 @@ class Frontier:
 
     def skip(self, turn: Turn, reason: str, *, retryable: bool, was_asked: bool) -> None:
         """End a turn without a page. If it is retryable, the next run tries it again."""
-        self.budget.failures += was_asked and not turn.entry.revisit
+        # Only links can fail without end. Seeds and stored pages are limited in number.
+        is_link = turn.entry.kind is not LinkKind.SEED and not turn.entry.revisit
+        self.budget.failures += was_asked and is_link
         state = State.PUT_OFF if retryable else State.SKIPPED
         self._end(turn, State.FETCHED if turn.entry.revisit else state, reason)
 

@@ -25,6 +25,8 @@ from focused.strategies import strategy_class
 class Job:
     """Building one checks the call, and neither fetches nor notes anything."""
 
+    seeds: list[str]
+
     def __init__(
         self,
         given: Mapping[str, str],
@@ -101,7 +103,7 @@ class Job:
         seeds = self._read_seeds(given.get("seeds", ""))
         if not seeds and not self.is_resumed:
             seeds = split_sources(self.arguments.get("examples", ""))[1]
-        self.seeds: list[str] = _unique(store.fact("seeds") or [], seeds)
+        self.seeds = _unique(store.fact("seeds") or [], seeds)
         self.named_urls = _unique(store.fact("named_urls") or [], seeds, self.example_urls)
         """The seeds and examples that the user gave, as opposed to those that a search found."""
         self.search_urls = [*filter(None, (self.search_url, store.fact("search_url")))]

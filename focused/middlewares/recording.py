@@ -63,10 +63,12 @@ class RecordingMiddleware:
             failure = error
         self._collecting.remove(response)
         record = record_of(response)
-        if self._items_are_pages and not items and record and self._options.exports(record):
+        is_due = self._items_are_pages and record is not None and self._options.exports(record)
+        if record and is_due and not items:
             record.hidden = "dropped"  # by a middleware; a rebuilt feed must not bring it back
         if await self._end(turn, response.meta.get(FINDINGS), has_links=bool(requests)):
-            for item in items:
+            # A better copy of the page may have been stored meanwhile.
+            for item in () if is_due and record and record.hidden else items:
                 yield item
         if failure:
             raise failure

@@ -10,10 +10,11 @@ from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from focused.extract import Unreadable
+from focused.extract.html import parse_refresh
 from focused.failures import Refused
 from focused.meta import NOT_A_PAGE
 from focused.net.urls import key_of, resolve
-from focused.responses import document_of
+from focused.responses import document_of, header
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _META_REFRESH = re.compile(rb"""equiv\s*=\s*["']?refresh""", re.IGNORECASE)
@@ -78,6 +79,8 @@ class MetaRefreshMiddleware(BaseRedirectMiddleware):
         return response
 
     async def _refresh_of(self, response: Response) -> tuple[float, str | None]:
+        if refresh := parse_refresh(header(response, "Refresh")):
+            return refresh[0], resolve(refresh[1], response.url)
         if _META_REFRESH.search(response.body, 0, _HEAD_BYTES):
             with suppress(Unreadable):
                 document = await document_of(response, self._crawler.spider)
