@@ -1,15 +1,230 @@
-"""The meaning score: how like the topic's embedding the page's is."""
+"""The meaning score: how like the topic's embedding the page's is, helped by the topic's words.
 
-from focused.scorers.scorer import Scorer
-from focused.topic import ScoredPage
+Each kind of evidence is a *strength*: a ratio that is 1 where a page just counts as relevant.
+"""
+
+import re
+from functools import cached_property
+from itertools import islice
+from statistics import fmean
+
+import numpy as np
+
+from focused.scorers.scorer import MATCHED_WORDS, Scorer
+from focused.scorers.tfidf import TfidfScorer
+from focused.text.embeddings import MAX_CHARACTERS, Vectors, unit
+from focused.text.lexicon import Tokens
+from focused.topic import Query, ScoredPage, TopicProfile, as_written
+from focused.topic.scored_page import TITLE_WEIGHT
+
+LEAST_LIKENESS = 0.25
+"""What the cosine and the bonus for words must reach together."""
+WORD_BONUS = 0.25
+LEAST_COVERAGE = 0.22
+"""What the words must reach where they decide alone."""
+SHARE_OF_TYPICAL_EXAMPLE = 0.85
+LIKENESS_TO_ONE_PAGE = 0.45
+UNWANTED_LIKENESS = (0.1, 0.28)
+"""Between these cosines with what is ruled out, a page loses from none to all of its strength."""
+
+_EXPLAINED_PASSAGES = 3
+_CANDIDATE_WORDS = 60
+_SENTENCE_BREAK = re.compile(r"\n|(?<=[.!?])\s+|(?<=[。！？])")
 
 
 class MeaningScorer(Scorer):
-    """A page is relevant if its embedding is close to the topic's."""
+    """A page is relevant if it is like what is wanted, and not about what is ruled out."""
 
-    @property
-    def threshold(self) -> float:
-        return 0.25
+    def __init__(self, topic: TopicProfile) -> None:
+        super().__init__(topic)
+        self._tfidf = TfidfScorer(topic)
+        self._is_typed = any(query.clauses for query in topic.keywords)
 
     def score(self, page: ScoredPage) -> float:
-        return float(page.vector @ self.topic.vector)
+        strengths = [self._by_description(page)] if self._is_typed else []
+        strengths += [self._by_examples(page)] if self.topic.examples else []
+        strength = max(fmean(strengths), 0.0)
+        if strength:
+            against = max([self._counter_share(page, strength), *self._exclusions(page).values()])
+            strength *= max(1 - against**2, 0.0)
+        return strength**3 / (1 + strength**3)
+
+    def confidence(self, page: ScoredPage) -> float:
+        return page.score
+
+    def matches(self, page: ScoredPage) -> list[Tokens]:
+        """Return the topic's words that the page holds, or else its words that are most like it."""
+        found = [
+            tokens
+            for query in self.topic.keywords
+            for tokens in query.pattern(page.language).sequences
+            if page.has(tokens)
+        ]
+        found += super().matches(page) if self.topic.examples else []
+        if not found and page.relevant and self._compares_meaning(page):
+            found = self._nearest_words(page)
+        return list(dict.fromkeys(found))[:MATCHED_WORDS]
+
+    def explain(self, page: ScoredPage) -> list[str]:
+        topic, model = self.topic, self.topic.embedder.name
+        if self._compares_meaning(page):
+            lines = [f"Likeness to the topic, by {model}: {page.vector @ topic.vector:.2f}"]
+            lines += ["The passages most like the topic:", *self._passages(page, topic.vector)]
+        else:
+            unknown = self._language if topic.embedder.knows(page.language) else page.language
+            lines = [f"The model {model} does not know the language {unknown}, so words decide."]
+        if self._is_typed:
+            patterns = (query.pattern(page.language) for query in topic.keywords)
+            words = as_written(page, [tokens for each in patterns for tokens in each.sequences])
+            coverage = self._coverage(page)
+            lines.append(f"The topic's words: {', '.join(words) or 'none'} ({coverage:.2f} of 1)")
+        for (phrase, share), vector in zip(
+            self._exclusions(page).items(), self._unwanted_directions, strict=True
+        ):
+            if share > 0:
+                effect = "rules the page out" if share >= 1 else "lowers the score"
+                lines.append(f'"Not {phrase}" {effect}:')
+                lines += self._passages(page, vector)[:1]
+        if topic.counter_examples and self._compares_meaning(page):
+            nearest = (self._counter_vectors @ page.vector).max()
+            lines.append(f"Likeness to the nearest counter-example: {nearest:.2f}")
+        return lines
+
+    @cached_property
+    def _language(self) -> str:
+        return self.topic.keywords[-1].language if self._is_typed else self.topic.language
+
+    def _compares_meaning(self, page: ScoredPage) -> bool:
+        return all(map(self.topic.embedder.knows, (page.language, self._language)))
+
+    def _by_description(self, page: ScoredPage) -> float:
+        if not self._compares_meaning(page):
+            return self._coverage(page) / LEAST_COVERAGE
+        likeness = float(page.vector @ self.topic.typed_vector)
+        return (likeness + WORD_BONUS * self._coverage(page)) / LEAST_LIKENESS
+
+    def _coverage(self, page: ScoredPage) -> float:
+        """Return how fully the page has the typed words, from 0 to 1. Rare words weigh more."""
+        idfs, total, found = self.topic.idfs(page.language), 0.0, 0.0
+        for query in self.topic.keywords:
+            for clause in query.pattern(page.language).clauses:
+                weight = max((idfs[token] for token in clause[0]), default=0.0) if clause else 0.0
+                count = max((_count(page, tokens) for tokens in clause), default=0)
+                total += weight
+                found += weight * count / (count + 2)
+        return found / total if total else 0.0
+
+    def _by_examples(self, page: ScoredPage) -> float:
+        if not all(map(self.topic.embedder.knows, (page.language, self.topic.language))):
+            return self._tfidf.score(page) / self._tfidf.threshold
+        centre = unit(self.topic.example_vectors.sum(axis=0))
+        return float(page.vector @ centre) / self._least_likeness_to_examples
+
+    @cached_property
+    def _least_likeness_to_examples(self) -> float:
+        """Nearly the likeness of a typical example to the others."""
+        vectors = self.topic.example_vectors
+        if len(vectors) < 2:
+            return LIKENESS_TO_ONE_PAGE
+        held_out = (vectors * unit(vectors.sum(axis=0) - vectors)).sum(axis=1)
+        return float(np.clip(SHARE_OF_TYPICAL_EXAMPLE * np.median(held_out), LEAST_LIKENESS, 0.7))
+
+    @cached_property
+    def _counter_vectors(self) -> Vectors:
+        vectors = self.topic.unwanted_vectors
+        return vectors[len(vectors) - len(self.topic.counter_examples) :]
+
+    def _counter_share(self, page: ScoredPage, strength: float) -> float:
+        """Return 1 or more for a page that is clearly more like a counter-example than wanted."""
+        if not (self.topic.counter_examples and self._compares_meaning(page)):
+            return 0.0
+        unwanted = float((self._counter_vectors @ page.vector).max())
+        if self.topic.examples:
+            wanted = float((self.topic.example_vectors @ page.vector).max())
+        else:
+            wanted = min(strength, 1.3) * LIKENESS_TO_ONE_PAGE
+        return max((unwanted - wanted) / 0.1 + 0.5, 0.0)
+
+    def _exclusions(self, page: ScoredPage) -> dict[str, float]:
+        """Return how far the page is about each thing that is ruled out: 1 or more if it is."""
+        about, shares = self.topic.about, {}
+        if about is None:
+            return {}
+        enough = min(max(page.counts.total() / 100, 2), TITLE_WEIGHT)
+        low, high = UNWANTED_LIKENESS
+        for phrase, words, direction in zip(
+            about.unwanted, about.unwanted_keywords, self._unwanted_directions, strict=True
+        ):
+            plain, negated = self._mentions(page, words, about.negations)
+            share = max(plain - negated, 0) / enough
+            if self._compares_meaning(page) and not negated:
+                share = max(share, (float(page.vector @ direction) - low) / (high - low))
+            shares[phrase] = share
+        return shares
+
+    @cached_property
+    def _unwanted_directions(self) -> Vectors:
+        """What each exclusion means beyond the topic: cupcakes, less what they share with cakes."""
+        count = len(self.topic.about.unwanted) if self.topic.about else 0
+        vectors, wanted = self.topic.unwanted_vectors[:count], self.topic.typed_vector
+        return unit(vectors - np.outer(vectors @ wanted, wanted))
+
+    def _mentions(
+        self, page: ScoredPage, words: Query, negations: frozenset[str]
+    ) -> tuple[int, int]:
+        """Count how often a page names something, and how often it says "no" or "-free" to it."""
+        wanted = {
+            tokens
+            for each in self.topic.keywords
+            for tokens in each.pattern(page.language).sequences
+        }
+        clauses = words.pattern(page.language).clauses
+        counts = []
+        for clause in [each for each in clauses if wanted.isdisjoint(each[:1])] or clauses:
+            plain = negated = 0
+            for passage, weight in zip(page.passages, (1, TITLE_WEIGHT), strict=True):
+                for start, end in {span for tokens in clause for span in passage.find(tokens)}:
+                    before = {
+                        word.casefold() for word in passage.strings[max(start - 2, 0) : start]
+                    }
+                    rest = " ".join(passage.strings[start : end + 1]).casefold()
+                    if before & negations or re.search(r"\w[- ]free\b", rest):
+                        negated += weight
+                    else:
+                        plain += weight
+            counts.append((plain, negated))
+        return min(counts, key=sum, default=(0, 0))
+
+    def _nearest_words(self, page: ScoredPage) -> list[Tokens]:
+        text, title = page.passages
+        written = {
+            tuple(word.line.split()): string.strip(".,;:!?()").lower()
+            for passage in (title, text)
+            for string, word in islice(zip(passage.strings, passage.words, strict=True), 300)
+            if word.terms
+        }
+        candidates = list(written)[:_CANDIDATE_WORDS]
+        likeness = (
+            self.topic.embedder.embed([written[each] for each in candidates]) @ self.topic.vector
+        )
+        return [candidates[place] for place in np.argsort(-likeness)[:3] if likeness[place] > 0]
+
+    def _passages(self, page: ScoredPage, vector: Vectors) -> list[str]:
+        """Return a line for each of the sentences that are most like a vector."""
+        pieces = [page.document.title, *_SENTENCE_BREAK.split(page.document.text[:MAX_CHARACTERS])]
+        sentences = list(dict.fromkeys(filter(str.strip, pieces)))
+        likeness = self.topic.embedder.embed(sentences) @ vector
+        return [
+            f"  {likeness[place]:5.2f}  {sentences[place][:200]}"
+            for place in np.argsort(-likeness)[:_EXPLAINED_PASSAGES]
+        ]
+
+
+def _count(page: ScoredPage, tokens: Tokens) -> int:
+    """Return how often a page has a word or a phrase, with the title's extra weight."""
+    if len(tokens) == 1 and tokens[0] in page.counts:
+        return page.counts[tokens[0]]
+    if not page.has(tokens):
+        return 0
+    text, title = (sum(1 for _ in islice(each.find(tokens), 20)) for each in page.passages)
+    return text + TITLE_WEIGHT * title

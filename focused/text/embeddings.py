@@ -1,5 +1,6 @@
 """Embeddings: vectors that lie close together for texts that mean much the same."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.util import find_spec
@@ -11,12 +12,16 @@ from safetensors.numpy import load_file
 from tokenizers import CompiledTokenizer, Tokenizer
 
 from focused.errors import FocusedError
+from focused.text.wordlists import frequency_bands
 
 Vectors = NDArray[np.float32]
 """One vector, or one in each row."""
 
 MAX_CHARACTERS = 3000
 """How much of a text is embedded."""
+
+_RELATED_WORDS = 50
+_RELATED_WEIGHT = 1.0
 
 
 class Embedder:
@@ -28,13 +33,18 @@ class Embedder:
         """Return a row of length 1 for each text, or of zeros for an empty one."""
         raise NotImplementedError
 
+    def embed_topic(self, text: str) -> Vectors:
+        """Return the vector of a few words that whole pages will be compared with."""
+        vector: Vectors = self.embed([text])[0]
+        return vector
+
     def knows(self, language: str) -> bool:
         """Whether the vectors of texts in this language reflect their meaning."""
         raise NotImplementedError
 
 
 class StaticEmbedder(Embedder):
-    """WordLlama's table of token vectors. A text's vector is the mean of its tokens'.
+    """WordLlama's table of token vectors. A text's vector is a weighted sum of its tokens'.
 
     The two files are read directly and at first use, since importing wordllama is slow.
     """
@@ -46,9 +56,22 @@ class StaticEmbedder(Embedder):
         rows = np.zeros((len(texts), table.shape[1]), np.float32)
         for row, text in zip(rows, texts, strict=True):
             if words := tidy(text):
-                ids = tokenizer.encode(words, add_special_tokens=False).ids
-                table[ids].sum(axis=0, dtype=np.float32, out=row)
+                counts = Counter(tokenizer.encode(words, add_special_tokens=False).ids)
+                # The root keeps one repeated word from deciding the meaning.
+                weights = np.sqrt(np.fromiter(counts.values(), np.float32))
+                row += weights @ table[list(counts)].astype(np.float32)
         return unit(rows)
+
+    def embed_topic(self, text: str) -> Vectors:
+        """Add the nearest words of the vocabulary, since a page seldom uses the user's own."""
+        tokenizer, table = self._model
+        listed = (word for _, words in frequency_bands("en") for word in words if len(word) > 2)
+        ids = filter(None, (tokenizer.token_to_id("▁" + word) for word in listed))
+        vocabulary = unit(table[list(ids)].astype(np.float32))
+        vector = super().embed_topic(text)
+        likeness = vocabulary @ vector
+        nearest = np.argsort(-likeness)[:_RELATED_WORDS]
+        return unit(vector + _RELATED_WEIGHT * unit(likeness[nearest] @ vocabulary[nearest]))
 
     def knows(self, language: str) -> bool:
         return language == "en"

@@ -11,6 +11,7 @@ from focused.extract import Document
 from focused.text import Analyzer, CorpusTable
 from focused.text.background import Background, Idfs
 from focused.text.embeddings import Embedder, Vectors, default_embedder, unit
+from focused.text.transformer import load_model
 from focused.topic.query import Query
 from focused.topic.scored_page import (
     analyse,
@@ -67,17 +68,19 @@ class TopicProfile:
     @cached_property
     def embedder(self) -> Embedder:
         """The model that gives the topic and the pages their vectors."""
-        return default_embedder()
+        return load_model(self.model) if self.model else default_embedder()
 
     @cached_property
     def vector(self) -> Vectors:
-        """The embedding of what is wanted. Query, description and examples weigh the same."""
-        texts = [
-            " ".join(self.query.words) if self.query else "",
-            self.about.wanted if self.about else "",
-        ]
-        examples = unit(self.example_vectors.sum(axis=0))
-        return unit(self.embedder.embed(texts).sum(axis=0) + examples)
+        """The embedding of what is wanted. The typed words weigh as much as all the examples."""
+        return unit(self.typed_vector + unit(self.example_vectors.sum(axis=0)))
+
+    @cached_property
+    def typed_vector(self) -> Vectors:
+        """The embedding of the description and the query's words; zeros if there are none."""
+        texts = [self.about.wanted] if self.about else []
+        texts += self.query.words if self.query else []
+        return self.embedder.embed_topic(" ".join(texts))
 
     @cached_property
     def example_vectors(self) -> Vectors:

@@ -51,11 +51,13 @@ class Description:
         wanted, unwanted = grammar.split(self.text)
         self.wanted = ", ".join(wanted)
         """The text without its request and its exclusions: "bake cakes at home"."""
-        self.unwanted = unwanted
+        self.unwanted = list(dict.fromkeys(unwanted))
         """Each thing that is ruled out: ["cupcakes"]."""
         self.keywords = _keywords(self.wanted, analyzer, self.language)
         """The wanted words, each as a clause."""
-        self.unwanted_keywords = [_keywords(each, analyzer, self.language) for each in unwanted]
+        self.unwanted_keywords = [
+            _keywords(each, analyzer, self.language) for each in self.unwanted
+        ]
         self.negations = grammar.roles["not"] | grammar.roles["without"]
 
     def __str__(self) -> str:
