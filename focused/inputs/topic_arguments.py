@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from focused.errors import WrongCall
-from focused.extract import Document
+from focused.extract import ContentOptions, Document
 from focused.inputs.corpora import load_corpus
 from focused.inputs.documents import read_documents
 from focused.inputs.files import exists, local_path, missing
@@ -14,6 +14,9 @@ from focused.inputs.synonym_files import read_synonyms
 from focused.scorers import Topic
 from focused.text import Analyzer, CorpusTable
 from focused.text.background import is_shipped_table
+from focused.text.transformer import load_model
+from focused.topic import snapshot
+from focused.topic.examples import are_same_pages, without_template
 
 logger = logging.getLogger(__name__)
 
@@ -40,9 +43,6 @@ def build_analyzer(arguments: Mapping[str, str]) -> Analyzer:
     ngrams = _given(arguments, "ngrams") or "1"
     if not (ngrams.isdecimal() and len(ngrams) < 10):
         raise WrongCall(f"ngrams must be a whole number, not {ngrams!r}")
-    stop_words = _given(arguments, "stop_words").lower() or "true"
-    if stop_words not in _SWITCHES:
-        raise WrongCall(f"stop_words must be true or false, not {stop_words!r}")
     with _blaming("synonyms"):
         synonyms = read_synonyms(path) if (path := _given(arguments, "synonyms")) else []
     language = _given(arguments, "language")
@@ -52,22 +52,63 @@ def build_analyzer(arguments: Mapping[str, str]) -> Analyzer:
         stemmer=_given(arguments, "stemmer").lower(),
         ngrams=int(ngrams),
         synonyms=synonyms,
-        stop_words=_SWITCHES[stop_words],
+        stop_words=_switch(arguments, "stop_words", default=True),
     )
 
 
-def build_topic(arguments: Mapping[str, str], fetched: Mapping[str, Document]) -> Topic:
+def build_topic(
+    arguments: Mapping[str, str], fetched: Mapping[str, Document], query_is_keywords: bool = False
+) -> Topic:
     """Return the topic. `fetched` has the examples that are URLs; a missing one is passed over."""
     analyzer = build_analyzer(arguments)
     return Topic(
         query=_given(arguments, "query"),
         about=_given(arguments, "about"),
-        model=_given(arguments, "model"),
         examples=_examples(arguments, "examples", fetched),
         counter_examples=_examples(arguments, "counter_examples", fetched),
         scorer=_given(arguments, "scorer"),
+        model=checked_model(_given(arguments, "model")),
         corpus=_corpus(_given(arguments, "corpus"), analyzer),
         analyzer=analyzer,
+        query_is_keywords=query_is_keywords,
+    )
+
+
+def is_same_topic(stored: bytes, arguments: Mapping[str, str]) -> bool:
+    """Whether the arguments state the topic that a job has stored, in the job's reading."""
+    kept = Topic.restore(stored)
+    examples = {page.url: page for page in (*kept.examples, *kept.counter_examples)}
+    stated = build_topic(arguments, examples, query_is_keywords=kept.query is not None)
+    # Another release, or other options, may have read the same files into slightly other text.
+    if (
+        snapshot.version_of(stored) < snapshot.VERSION
+        or any(url.startswith("http") for url in examples)
+        or not arguments.keys().isdisjoint(("content", "comments"))
+    ):
+        if are_same_pages(stated.examples, kept.examples):
+            stated.examples = kept.examples
+        if are_same_pages(stated.counter_examples, kept.counter_examples):
+            stated.counter_examples = kept.counter_examples
+        is_folder = local_path(_given(arguments, "corpus")).is_dir()
+        if is_folder and stated.corpus and kept.corpus:
+            has_same_size = stated.corpus.documents == kept.corpus.documents
+            stated.corpus = kept.corpus if has_same_size else stated.corpus
+    return stated.fingerprint() == kept.fingerprint()
+
+
+def checked_model(name: str) -> str:
+    """Load a model to see that it works. Return its name on the hub, or its folder's full path."""
+    if name and exists(name):
+        name = str(local_path(name).resolve())
+    if name:
+        load_model(name)
+    return name
+
+
+def content_options(arguments: Mapping[str, str]) -> ContentOptions:
+    """Return how pages are read, so that example files are read in the same way."""
+    return ContentOptions(
+        _given(arguments, "content"), _switch(arguments, "comments", default=False)
     )
 
 
@@ -84,6 +125,7 @@ def check_topic(arguments: Mapping[str, str]) -> None:
             scorer=_given(arguments, "scorer"),
             analyzer=analyzer,
         )
+        checked_model(_given(arguments, "model"))
         corpus = _given(arguments, "corpus")
         if corpus and local_path(corpus).is_dir() and not is_shipped_table(local_path(corpus)):
             with _blaming("corpus"):
@@ -96,26 +138,38 @@ def _given(arguments: Mapping[str, str], name: str) -> str:
     return str(arguments.get(name) or "").strip()
 
 
+def _switch(arguments: Mapping[str, str], name: str, default: bool) -> bool:
+    value = _given(arguments, name).lower()
+    if value and value not in _SWITCHES:
+        raise WrongCall(f"{name} must be true or false, not {value!r}")
+    return _SWITCHES.get(value, default)
+
+
 def _examples(
     arguments: Mapping[str, str], name: str, fetched: Mapping[str, Document]
 ) -> list[Document]:
+    options = content_options(arguments)
     with _blaming(name):
         paths, urls = split_sources(_given(arguments, name))
-        documents = [*read_documents(paths), *(fetched[url] for url in urls if url in fetched)]
+        documents = [
+            *read_documents(paths, options),
+            *(fetched[url] for url in urls if url in fetched),
+        ]
     if empty := [each.url for each in documents if not _has_words(each)]:
         logger.warning("%s: passed over for having no text: %s", name, ", ".join(empty))
     usable = list(filter(_has_words, documents))
     has_words = _given(arguments, "query") or _given(arguments, "about")
     if name == "examples" and (paths or urls) and not usable and not has_words:
         raise WrongCall("examples: none of them could be read and has any text")
-    return usable
+    return without_template(usable)
 
 
 def _check_examples(arguments: Mapping[str, str], name: str) -> bool:
+    options = content_options(arguments)
     with _blaming(name):
         paths, urls = split_sources(_given(arguments, name))
         # Each path is read up to its first document with text, which shows that it is usable.
-        usable = [any(map(_has_words, read_documents([path]))) for path in paths]
+        usable = [any(map(_has_words, read_documents([path], options))) for path in paths]
         if paths and not urls and not any(usable):
             raise WrongCall(f"there is no text in {', '.join(paths)}")
     return bool(paths or urls)

@@ -1,20 +1,22 @@
 """Score a job's pages by another topic, from their stored text."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import replace
 from typing import Any
 
 from focused.errors import WrongCall
 from focused.extract import Document
+from focused.frontier.verdict import DEFAULT_KINDS, verdict_on
 from focused.inputs import build_analyzer, load_corpus, read_documents, split_sources
 from focused.inputs.files import local_path
-from focused.inputs.topic_arguments import ANALYZER_ARGUMENTS
+from focused.inputs.topic_arguments import ANALYZER_ARGUMENTS, checked_model, content_options
 from focused.net.urls import key_of
 from focused.results.kept_job import KeptJob
 from focused.scorers import Topic
 from focused.store import Record
 from focused.text import Analyzer
 from focused.text.background import is_shipped_table
+from focused.topic.examples import without_template
 
 
 def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
@@ -26,7 +28,10 @@ def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
     for name in ("examples", "counter_examples"):
         if name in given:
             parts[name] = _documents(job, name, given[name])
-    parts |= {name: given[name].strip() for name in ("scorer", "model") if name in given}
+    if "scorer" in given:
+        parts["scorer"] = given["scorer"].strip()
+    if "model" in given:
+        parts["model"] = checked_model(given["model"].strip())
     if not given.keys().isdisjoint(ANALYZER_ARGUMENTS):
         parts["analyzer"] = _amended_analyzer(job.analyzer, given)
     if "corpus" in given:
@@ -36,14 +41,20 @@ def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
     return Topic(**parts)
 
 
-def rescore(record: Record, topic: Topic) -> Record:
+def rescore(record: Record, topic: Topic, kinds: Set[str] = DEFAULT_KINDS) -> Record:
+    """Return the record as this topic judges it. The user's mark still overrules the verdict."""
     page = topic.assess(_document_of(record))
-    verdict: dict[str, Any] = {
-        name: getattr(page, name) for name in ("score", "relevant", "snippet", "matched")
+    verdict = verdict_on(page, topic, None, kinds)
+    changes: dict[str, Any] = {
+        "score": page.score,
+        "relevant": record.mark == "yes" if record.mark else verdict.relevant,
+        "confidence": page.confidence,
+        "snippet": page.snippet,
+        "matched": page.matched,
     }
     if record.amended is not None:
-        verdict["amended"] = {name: verdict.get(name, old) for name, old in record.amended.items()}
-    return replace(record, **verdict)
+        changes["amended"] = {name: changes.get(name, old) for name, old in record.amended.items()}
+    return replace(record, **changes)
 
 
 def _amended_analyzer(earlier: Analyzer, given: Mapping[str, str]) -> Analyzer:
@@ -56,13 +67,14 @@ def _amended_analyzer(earlier: Analyzer, given: Mapping[str, str]) -> Analyzer:
 def _documents(job: KeptJob, argument: str, sources: str) -> list[Document]:
     try:
         paths, urls = split_sources(sources)
-        documents = [*read_documents(paths), *_stored_documents(job, urls)]
+        options = content_options(job.arguments)
+        documents = [*read_documents(paths, options), *_stored_documents(job, urls)]
     except WrongCall as error:
         raise WrongCall(f"{argument}: {error}") from None
     usable = [each for each in documents if (each.text or each.title).strip()]
     if documents and not usable:
         raise WrongCall(f"{argument}: there is no text in {sources}")
-    return usable
+    return without_template(usable)
 
 
 def _stored_documents(job: KeptJob, urls: list[str]) -> list[Document]:
@@ -96,4 +108,6 @@ def _document_of(record: Record) -> Document:
         content_type=record.content_type,
         language=record.language,
         title_is_given=record.title_is_given,
+        kind=record.kind or "content",
+        headline=record.headline,
     )

@@ -1,5 +1,6 @@
 """The keyword score: the share of the query's clauses that a page satisfies."""
 
+from focused.scorers.meaning import MeaningScorer
 from focused.scorers.scorer import Scorer
 from focused.text.lexicon import Tokens
 from focused.topic import ScoredPage, TopicProfile, as_written
@@ -12,6 +13,7 @@ class KeywordScorer(Scorer):
         super().__init__(topic)
         assert topic.query is not None  # the topic has checked its parts
         self.query = topic.query
+        self._meaning = MeaningScorer(topic)
 
     @property
     def threshold(self) -> float:
@@ -20,6 +22,10 @@ class KeywordScorer(Scorer):
     def score(self, page: ScoredPage) -> float:
         clauses = self.query.pattern(page.language).clauses
         return sum(any(page.has(each) for each in clause) for clause in clauses) / len(clauses)
+
+    def confidence(self, page: ScoredPage) -> float:
+        """Tell a page that is about the words from one that only mentions them."""
+        return self._meaning.score(page) * (1 + page.score) / 2 if page.score else 0.0
 
     def matches(self, page: ScoredPage) -> list[Tokens]:
         """Return what the page holds of the query, in the query's order."""

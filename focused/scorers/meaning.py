@@ -17,15 +17,15 @@ from focused.text.lexicon import Tokens
 from focused.topic import Query, ScoredPage, TopicProfile, as_written
 from focused.topic.scored_page import TITLE_WEIGHT
 
-LEAST_LIKENESS = 0.25
+LEAST_LIKENESS = 0.27
 """What the cosine and the bonus for words must reach together."""
 WORD_BONUS = 0.25
 LEAST_COVERAGE = 0.22
 """What the words must reach where they decide alone."""
-SHARE_OF_TYPICAL_EXAMPLE = 0.85
+SHARE_OF_TYPICAL_EXAMPLE = 0.9
 LIKENESS_TO_ONE_PAGE = 0.45
-UNWANTED_LIKENESS = (0.1, 0.28)
-"""Between these cosines with what is ruled out, a page loses from none to all of its strength."""
+CHANCE_LIKENESS = 0.1
+"""A page loses nothing for so small a cosine with what is ruled out."""
 
 _EXPLAINED_PASSAGES = 3
 _CANDIDATE_WORDS = 60
@@ -150,15 +150,18 @@ class MeaningScorer(Scorer):
         about, shares = self.topic.about, {}
         if about is None:
             return {}
-        enough = min(max(page.counts.total() / 100, 2), TITLE_WEIGHT)
-        low, high = UNWANTED_LIKENESS
+        # A long page mentions more in passing, and one subject moves its vector less.
+        length = len(page.document.text)
+        enough_mentions = float(np.interp(length, (1000, 3000), (2, 4)))
+        enough_likeness = float(np.interp(length, (0, 2000), (0.35, 0.2)))
         for phrase, words, direction in zip(
             about.unwanted, about.unwanted_keywords, self._unwanted_directions, strict=True
         ):
             plain, negated = self._mentions(page, words, about.negations)
-            share = max(plain - negated, 0) / enough
+            share = max(plain - negated, 0) / enough_mentions
             if self._compares_meaning(page) and not negated:
-                share = max(share, (float(page.vector @ direction) - low) / (high - low))
+                excess = float(page.vector @ direction) - CHANCE_LIKENESS
+                share = max(share, excess / (enough_likeness - CHANCE_LIKENESS))
             shares[phrase] = share
         return shares
 

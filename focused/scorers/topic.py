@@ -15,6 +15,7 @@ from focused.text.snippets import excerpt
 from focused.topic import ScoredPage, TopicProfile, analyse, as_written, snapshot
 from focused.topic.sentences import reads_as_sentence
 
+MULTILINGUAL_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 SCORERS = {
     "keyword": "focused.scorers.keyword.KeywordScorer",
     "meaning": "focused.scorers.meaning.MeaningScorer",
@@ -83,6 +84,8 @@ class Topic(TopicProfile):
     def describe(self) -> list[str]:
         """Return lines that say how the topic was read, and which words were left out."""
         lines = [*self._statement(), f"Scorer: {self.scorer_name}; {self._rule()}"]
+        if self.model or self.scorer_name == "meaning":
+            lines += self._model_notes()
         if self.corpus:
             lines.append(f"Corpus: {plural(self.corpus.documents, 'document')}")
         return [*lines, *self._weightless(), self._analysis()]
@@ -160,6 +163,15 @@ class Topic(TopicProfile):
         if self.scorer_name == "keyword":
             return "a relevant page satisfies every clause"
         return f"a relevant page scores {self.threshold:.3f} or more"
+
+    def _model_notes(self) -> Iterator[str]:
+        if self.model:
+            yield f"Model: {self.embedder.name}"
+        if not self.embedder.knows(self.language):
+            yield (
+                f"The model does not know the language {self.language}, so words decide; for "
+                f"meaning, give -a model={MULTILINGUAL_MODEL}"
+            )
 
     def _weightless(self) -> Iterator[str]:
         """Name the query's words that a vector cannot hold, so that none is lost silently."""

@@ -64,10 +64,8 @@ class StaticEmbedder(Embedder):
 
     def embed_topic(self, text: str) -> Vectors:
         """Add the nearest words of the vocabulary, since a page seldom uses the user's own."""
-        tokenizer, table = self._model
-        listed = (word for _, words in frequency_bands("en") for word in words if len(word) > 2)
-        ids = filter(None, (tokenizer.token_to_id("▁" + word) for word in listed))
-        vocabulary = unit(table[list(ids)].astype(np.float32))
+        _, table = self._model
+        vocabulary = unit(table[self._whole_words].astype(np.float32))
         vector = super().embed_topic(text)
         likeness = vocabulary @ vector
         nearest = np.argsort(-likeness)[:_RELATED_WORDS]
@@ -75,6 +73,13 @@ class StaticEmbedder(Embedder):
 
     def knows(self, language: str) -> bool:
         return language == "en"
+
+    @cached_property
+    def _whole_words(self) -> list[int]:
+        """The tokens that are English words, as opposed to pieces of words."""
+        tokenizer, _ = self._model
+        listed = (word for _, words in frequency_bands("en") for word in words if len(word) > 2)
+        return list(filter(None, (tokenizer.token_to_id("▁" + word) for word in listed)))
 
     @cached_property
     def _model(self) -> tuple[CompiledTokenizer, NDArray[np.float16]]:

@@ -48,6 +48,11 @@ def load(data: bytes) -> dict[str, Any]:
         raise WrongCall("the job's topic is damaged and cannot be read") from None
 
 
+def version_of(data: bytes) -> int:
+    """Return the format version of a snapshot that `load` accepts."""
+    return int(json.loads(zlib.decompress(data))["version"])
+
+
 def fingerprint(topic: TopicProfile, scorer: str) -> str:
     """Return a digest that ignores where the examples came from, and their order."""
     state = _state(topic, scorer, _CONTENT)
