@@ -157,8 +157,8 @@ def test_about_joins_a_query_examples_and_counter_examples():
     alone, joined = Topic(about="food"), Topic(about="food", examples=CAKES[:2])
     assert joined.scorer_name == "meaning"
     soup = document("Food for winter", "A stew of lentils, onions and beef is a cheap meal.")
-    assert joined.assess(CAKES[2]).score > joined.assess(soup).score
-    assert alone.assess(CAKES[2]).score < alone.assess(soup).score
+    assert joined.assess(CAKES[2]).relevant
+    assert joined.assess(soup).score < alone.assess(soup).score
     narrowed = Topic(about="cakes", counter_examples=[CUPCAKES])
     assert not narrowed.assess(CUPCAKES).relevant
     assert narrowed.assess(CAKES[2]).relevant
