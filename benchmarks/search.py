@@ -22,7 +22,7 @@ from wordfreq import top_n_list, word_frequency
 from focused.results.hits import search
 from focused.results.kept_job import KeptJob
 from focused.scorers import Topic
-from focused.store import Change, Record, open_store
+from focused.store import Change, Entry, Record, State, Turn, open_store
 from focused.store.record import timestamp
 
 TOPIC = "river birds"
@@ -49,10 +49,14 @@ def generate(folder: Path, pages: int) -> None:
             page.title, page.snippet = " ".join(drawn[-6:]), page.text[:240]
             page.score = ("river" in tokens) / 2 + ("bird" in tokens) / 2
             page.relevant, page.parent = page.score == 1, _url(number // 4)
+            page.site, page.confidence = f"site{number % 1000}.test", chance.random()
             page.fetched_at = page.changed_at = timestamp()
-            store.apply(Change(record=page, words=(" ".join(tokens[-6:]), "", " ".join(tokens))))
+            turn = Turn(Entry(number, page.url, page.site, state=State.FETCHED), page.site)
+            indexed = " ".join(tokens[-6:]), "", " ".join(tokens)
+            store.apply(Change(turn, added=[turn.entry], record=page, words=indexed))
             if number % 1000 == 0:
                 store.database.commit()
+        store.recount_waiting()
         store.database.commit()
 
 

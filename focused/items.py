@@ -1,10 +1,12 @@
 """The item that the crawl exports for each page."""
 
-from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from collections.abc import Iterator, Mapping
+from types import MappingProxyType
+from typing import Any, Self
 
 from scrapy import Field, Item
 
+from focused.results.optional_fields import OptionalFields
 from focused.store import Record, Reply
 from focused.store.record import FIELDS
 
@@ -25,7 +27,7 @@ class PageItem(Item):
     fields = _OpenFields({name: Field() for name in FIELDS})
 
     _reply: Reply | None = None
-    _optional: ClassVar[Mapping[str, Any]] = {}
+    _optional: Mapping[str, Any] = MappingProxyType({})
 
     @classmethod
     def of(cls, record: Record) -> Self:
@@ -49,11 +51,29 @@ def item_of(record: Record) -> PageItem:
 
 def with_reply(item: object, reply: Reply | None) -> object:
     """Give a page's body back to the copy or the dict that a pipeline made of its item."""
-    if type(item) is dict:
+    if reply and type(item) is dict:
         item = PageItem(item)
     if isinstance(item, PageItem):
         item._reply = reply
     return item
+
+
+def with_optional(item: object, record: Record, optional: OptionalFields) -> object:
+    """Return a page's item with its body and its optional fields, ready for the feeds."""
+    if optional.names and type(item) is dict:
+        item = PageItem(item)
+    item = with_reply(item, record.reply)
+    if isinstance(item, PageItem) and optional.names:
+        item._optional = optional.of(record, item)
+    return item
+
+
+def stored_items(record: Record, optional: OptionalFields) -> Iterator[object]:
+    """Yield a stored page for the feeds, once for each item that a user's spider made of it."""
+    for own_fields in record.items or [{}]:
+        item = item_of(record)
+        item.update(own_fields)
+        yield with_optional(item, record, optional)
 
 
 def reply_of(item: object) -> Reply | None:

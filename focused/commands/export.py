@@ -2,7 +2,11 @@
 
 import argparse
 import sys
+from functools import partial
 from typing import TYPE_CHECKING
+
+from scrapy import Spider
+from scrapy.crawler import Crawler
 
 from focused import command
 from focused.errors import WrongCall, did_you_mean
@@ -10,14 +14,13 @@ from focused.messages import printable
 
 if TYPE_CHECKING:
     from focused.exporters.target import Target
-    from focused.results.filters import Filters
     from focused.results.kept_job import KeptJob
-    from focused.results.selection import Selection
+    from focused.results.selection import Filters, Selection
 
 _EPILOG = """\
-The format is the file's suffix, or follows a colon: json, jsonl, csv, xlsx, warc (or .warc.gz),
-markdown (a folder), xml. -O -:jsonl writes to standard output. Nothing is fetched, and the job may
-be running."""
+The format is the file's suffix, or follows a colon: json, jsonl, csv, xlsx, parquet, atom, warc
+(or .warc.gz), markdown (a folder), xml. -O -:jsonl writes to standard output. Nothing is fetched,
+and the job may be running."""
 
 
 class Command(command.Command):
@@ -37,12 +40,16 @@ class Command(command.Command):
         add("--min-score", metavar="SCORE", help="only pages that score this (default: the job's)")
         add("--top", metavar="N", help="only the best N pages")
         add("--since", metavar="WHEN", help="only news since a date, a time, or an age like 1d")
+        add("--last-run", action="store_true", help="only what the latest run found to be news")
+        repeated = partial(add, action="append", default=[])
+        repeated("--status", metavar="STATUS,...", help="only new, changed, unchanged or gone")
+        repeated("--kind", metavar="KIND,...", help="only content, or only listing")
+        repeated("--include", metavar="REGEX", help="only pages whose URL matches")
+        repeated("--exclude", metavar="REGEX", help="no page whose URL matches")
         add("--fields", metavar="NAME,...", help="only these fields, in this order")
-        add(
+        repeated(
             "-a",
             dest="topic",
-            action="append",
-            default=[],
             metavar="NAME=VALUE",
             help="score anew, by another query, examples, scorer or analyzer",
         )
@@ -51,29 +58,45 @@ class Command(command.Command):
         if len(args) != 1 or not args[0] or not (opts.output or opts.overwrite_output):
             raise WrongCall("name one job and a file: scrapy export JOB -O pages.csv")
 
-        from focused.exporters.target import Target
-        from focused.items import item_of
+        from focused.exporters.target import fields_wanted
+        from focused.items import stored_items
         from focused.results.kept_job import KeptJob
+        from focused.results.optional_fields import OptionalFields
         from focused.results.rescoring import amended_topic
         from focused.results.selection import Selection
         from focused.store import open_store
 
         assert self.settings is not None
-        targets = [Target.of(each, True, self.settings) for each in opts.overwrite_output or ()]
-        targets += [Target.of(each, False, self.settings) for each in opts.output or ()]
         given = _topic_arguments(opts.topic)
         with open_store(args[0]) as store:
             job = KeptJob(store)
-            filters, fields = _filters(job, opts), _fields(job, opts.fields)
-            _check_bodies(job, targets)
+            filters, targets = _filters(job, opts), self._targets(job, opts)
             topic = amended_topic(job, given) if given else None
             _say(topic.describe() if topic else [])
             selection = Selection(job, filters, topic)
             for target in targets:
-                notices = target.write(map(item_of, selection), self.settings, fields)
-                _say([_outcome(selection, target), *notices])
-            if opts.min_score is None and len(selection) < selection.available:
-                _say(_reminder(job, filters, opts.relevant))
+                optional = OptionalFields(job, fields_wanted([target.feed]))
+                items = (item for page in selection for item in stored_items(page, optional))
+                notices = target.write(items, Crawler(Spider, self.settings), job)
+                _say([_outcome(selection, target), *notices, *optional.notices()])
+            _say(_reminders(job, selection, opts))
+
+    def _targets(self, job: "KeptJob", opts: argparse.Namespace) -> "list[Target]":
+        from focused.exporters.target import Target
+
+        assert self.settings is not None
+        feed = {} if opts.fields is None else {"fields": _fields(job, opts.fields)}
+        targets = [
+            Target.of(name, self.settings, (), overwrite=overwrite, **feed)
+            for overwrite, names in ((True, opts.overwrite_output), (False, opts.output))
+            for name in names or ()
+        ]
+        if any(each.feed["format"] == "warc" for each in targets) and not job.catalog.has_bodies():
+            raise WrongCall(
+                f"the job {job.store.name} kept no bodies, which a WARC is made of; "
+                "crawl into a new job with -s FOCUSED_KEEP_BODIES=true"
+            )
+        return targets
 
 
 def _topic_arguments(pairs: list[str]) -> dict[str, str]:
@@ -89,39 +112,37 @@ def _topic_arguments(pairs: list[str]) -> dict[str, str]:
 
 def _filters(job: "KeptJob", opts: argparse.Namespace) -> "Filters":
     from focused.job.options import min_score
-    from focused.results.filters import Filters, read_since, read_top
+    from focused.results import selection
 
     of_job = job.arguments.get("min_score", "").strip() or "0"
     least = min_score("--min-score", of_job if opts.min_score is None else opts.min_score)
-    return Filters(
+    return selection.Filters(
         min_score=least or 0.0,
         only_relevant=opts.relevant or least is None,
-        since="" if opts.since is None else read_since(opts.since),
-        top=None if opts.top is None else read_top(opts.top),
+        since="" if opts.since is None else selection.read_since(opts.since),
+        runs=job.store.runs.news() if opts.last_run else None,
+        statuses=selection.read_choices("--status", opts.status, selection.STATUSES),
+        kinds=selection.read_choices("--kind", opts.kind, selection.KINDS),
+        include=[selection.read_pattern("--include", each) for each in opts.include],
+        exclude=[selection.read_pattern("--exclude", each) for each in opts.exclude],
+        top=None if opts.top is None else selection.read_top(opts.top),
     )
 
 
-def _fields(job: "KeptJob", option: str | None) -> list[str] | None:
+def _fields(job: "KeptJob", option: str) -> list[str]:
+    from focused.results.optional_fields import OPTIONAL_FIELDS
     from focused.store.record import FIELDS
 
-    if option is None:
-        return None
     names = list(dict.fromkeys(option.replace(",", " ").split()))
     if not names:
         raise WrongCall(f"--fields names no field; {did_you_mean('', FIELDS)}")
-    known = FIELDS if {*names} <= {*FIELDS} else (*FIELDS, *job.added_fields())
+    known = [*FIELDS, *OPTIONAL_FIELDS]
+    if not {*names} <= {*known}:
+        known += job.catalog.added_fields()
     for name in names:
         if name not in known:
             raise WrongCall(f"unknown field {name!r}; {did_you_mean(name, known)}")
     return names
-
-
-def _check_bodies(job: "KeptJob", targets: "list[Target]") -> None:
-    if any(target.format == "warc" for target in targets) and not job.has_bodies():
-        raise WrongCall(
-            f"the job {job.store.name} kept no bodies, which a WARC is made of; "
-            "crawl into a new job with -s FOCUSED_KEEP_BODIES=true"
-        )
 
 
 def _outcome(selection: "Selection", target: "Target") -> str:
@@ -130,9 +151,16 @@ def _outcome(selection: "Selection", target: "Target") -> str:
     return f"Wrote {share}{selection.available:,} {noun} to {target}"
 
 
-def _reminder(job: "KeptJob", filters: "Filters", is_relevant_asked: bool) -> list[str]:
-    if filters.min_score or (filters.only_relevant and not is_relevant_asked):
-        return [f"The job's min_score={job.arguments['min_score']} holds; --min-score 0 lifts it."]
+def _reminders(job: "KeptJob", selection: "Selection", opts: argparse.Namespace) -> list[str]:
+    """Return the reasons that the call itself does not show for which pages were left out."""
+    if opts.last_run and not job.store.runs.news():
+        return ["The last run has not ended; its news comes with the run that ends it."]
+    of_job = job.arguments.get("min_score", "").strip()
+    is_as_asked = opts.min_score is not None or (
+        opts.relevant and of_job.lower() in ("", "0", "auto")
+    )
+    if selection.below_score and not is_as_asked:
+        return [f"The job's min_score={of_job} holds; --min-score 0 lifts it."]
     return []
 
 

@@ -26,9 +26,9 @@ class Command(command.Command):
         if len(args) != 1 or not args[0] or not opts.output:
             raise WrongCall("name one job and a file: scrapy report JOB -o report.html")
 
-        from focused.results.atomic import replacing, writing
+        from focused.exporters.storage import replacing, writing
         from focused.results.kept_job import KeptJob
-        from focused.results.report import report_on
+        from focused.results.overview import report_on
         from focused.store import open_store
 
         with open_store(args[0]) as store:

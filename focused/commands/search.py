@@ -15,7 +15,7 @@ from focused.messages import printable
 
 if TYPE_CHECKING:
     from focused.results.hits import Hit
-    from focused.scorers import Query
+    from focused.topic import Query
 
 _EPILOG = """\
 The query is written as for a crawl: words, (any of these), "a phrase", -unwanted. A page must
@@ -52,9 +52,9 @@ class Command(command.Command):
         if not text or not args[0]:
             raise WrongCall("name a job and what to look for: scrapy search JOB 'some words'")
 
-        from focused.results.filters import read_top
         from focused.results.hits import search
         from focused.results.kept_job import KeptJob
+        from focused.results.selection import read_top
         from focused.store import open_store
 
         top = read_top(opts.top)
@@ -67,8 +67,7 @@ class Command(command.Command):
         if opts.json:
             print("[" + ",\n ".join(json.dumps(hit.fields()) for hit in hits) + "]")
         elif hits:
-            listing = "\n\n".join(_entry(place, hit) for place, hit in enumerate(hits, start=1))
-            sys.stdout.buffer.write(f"{listing}\n".encode(sys.stdout.encoding, "replace"))
+            print("\n\n".join(_entry(place, hit) for place, hit in enumerate(hits, start=1)))
 
 
 def _shielded(words: list[str]) -> Iterator[str]:
@@ -92,7 +91,10 @@ def _why_nothing(query: "Query", any_clause: bool) -> str:
 def _entry(place: int, hit: "Hit") -> str:
     from focused.results.hits import parts_of
 
-    title, url = printable(hit.page.title) or "(no title)", printable(hit.page.url)
+    page = hit.page
+    title, url = printable(page.headline or page.title) or "(no title)", printable(page.url)
+    notes = [page.published[:10], page.site, "listing" * (page.kind == "listing")]
+    byline = printable(", ".join(filter(None, [*notes, page.mark and f"marked {page.mark}"])))
     pieces = (
         (" ".join(map(printable, part.split(" "))), hit) for part, hit in parts_of(hit.snippet)
     )
@@ -106,4 +108,4 @@ def _entry(place: int, hit: "Hit") -> str:
         if not os.environ.get("NO_COLOR"):
             title, url, begin, end = _BOLD + title + _PLAIN, _FAINT + url + _PLAIN, _MATCH, _PLAIN
     snippet = snippet.replace(_MATCH_BEGINS, begin).replace(_MATCH_ENDS, end)
-    return f"\n{_INDENT}".join(filter(None, [f"{place:>2}. {title}", url, snippet]))
+    return f"\n{_INDENT}".join(filter(None, [f"{place:>2}. {title} ({byline})", url, snippet]))

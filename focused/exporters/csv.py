@@ -14,7 +14,9 @@ from scrapy.crawler import Crawler
 from focused.exporters.exporter import encoder_for, is_continued
 from focused.exporters.rows import TableExporter
 
-_FORMULA = re.compile(r"[\t\r]|\s*[-+=@－＋＝＠]")
+# A spreadsheet that expects another separator ignores our quotes, and begins a cell after each
+# of its own separators and after each line break.
+_FORMULA = r"""^(?=[\t\r])|(?:^|(?<=[{separators}\r\n]))(?=(?:[^\S\t\r\n]|")*+[-+=@－＋＝＠])"""
 
 
 class CsvExporter(TableExporter):
@@ -24,6 +26,8 @@ class CsvExporter(TableExporter):
         super().__init__(file, **options)
         self.cuts_cells = not whole_cells
         self._has_header = self._kwargs.pop("include_headers_line", True)
+        separators = ";\t" if self._kwargs.get("delimiter", ",") == "," else ",;\t"
+        self._formula = re.compile(_FORMULA.format(separators=separators))
         self._is_continued = is_continued(file)
         # Without the byte order mark, Excel reads UTF-8 as the system's old code page.
         encoding = codecs.lookup(self.encoding or "utf-8").name
@@ -46,7 +50,7 @@ class CsvExporter(TableExporter):
     def write_row(self, cells: Sequence[Any]) -> None:
         line = io.StringIO()
         csv.writer(line, **self._kwargs).writerow(
-            self.fit(_inert(cell)) if isinstance(cell, str) else cell for cell in cells
+            self.fit(self._inert(cell)) if isinstance(cell, str) else cell for cell in cells
         )
         self.file.write(self._encode(line.getvalue()))
         self.file.flush()
@@ -60,7 +64,6 @@ class CsvExporter(TableExporter):
                 return header
         return []
 
-
-def _inert(text: str) -> str:
-    """Spreadsheets run a cell that starts like a formula, unless an apostrophe comes first."""
-    return "'" + text if _FORMULA.match(text) else text
+    def _inert(self, text: str) -> str:
+        """Put an apostrophe wherever a spreadsheet could take a cell to start with a formula."""
+        return self._formula.sub("'", text)

@@ -1,6 +1,9 @@
 """What the formats share."""
 
 import codecs
+import io
+import json
+import sys
 from collections.abc import Callable, Mapping
 from typing import IO, Any, Self
 
@@ -8,12 +11,15 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter
 
 from focused.items import PageItem
+from focused.results.kept_job import KeptJob
 
 
 class Exporter(BaseItemExporter):
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
+    def __init__(self, file: IO[bytes], job: KeptJob | None = None, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self.file = file
+        self.job = job
+        """The job whose pages the items are, if they are any job's."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
@@ -29,6 +35,41 @@ class Exporter(BaseItemExporter):
         if self.fields_to_export is None and type(item) in (PageItem, dict):
             return dict(item.items())
         return dict(self.get_serialized_fields(item))
+
+
+class EnclosedExporter(Exporter):
+    """A format with a closing mark, such as `]`, that is whole after each item.
+
+    The mark is written after each item, and the next item is written over it.
+    """
+
+    closing: bytes
+
+    def write(self, content: bytes) -> None:
+        if not self._can_overwrite():
+            self.file.write(content)
+            return
+        self.file.write(content + self.closing)
+        self.file.flush()
+        self.file.seek(-len(self.closing), io.SEEK_CUR)
+
+    def finish_exporting(self) -> None:
+        self.file.write(self.closing)
+
+    def _can_overwrite(self) -> bool:
+        """A file that is opened to append seeks without complaint, and then writes at its end."""
+        is_stdout = self.file is getattr(sys.stdout, "buffer", None)
+        may_append = is_stdout or "a" in str(getattr(self.file, "mode", ""))
+        return self.file.seekable() and not may_append
+
+
+def as_text(value: Any) -> str:
+    """Return a field's value for a format that holds only text."""
+    if isinstance(value, Mapping | list):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return "" if value is None else str(value)
 
 
 def notices_of(exporter: BaseItemExporter | None) -> list[str]:

@@ -1,12 +1,10 @@
 """JSON and JSON Lines that are whole after every page, however the process ends."""
 
-import io
-import sys
 from typing import IO, Any
 
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
-from focused.exporters.exporter import Exporter, encoder_for
+from focused.exporters.exporter import EnclosedExporter, Exporter, encoder_for
 
 
 class JsonLinesExporter(Exporter):
@@ -23,43 +21,20 @@ class JsonLinesExporter(Exporter):
         self.file.flush()
 
 
-class JsonExporter(JsonLinesExporter):
-    """Closes the array after each item, and writes the next item over the bracket."""
-
+class JsonExporter(EnclosedExporter, JsonLinesExporter):
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         super().__init__(file, **options)
         if self.indent and self.indent > 0:
             self._json.indent = self.indent
         self._break = "" if self.indent is None else "\n"
         self._comma = ""
-        self._closes_early = _can_overwrite(file)
 
     def start_exporting(self) -> None:
-        self._write("[")
+        opening = self._encode("[")  # first, since it gets any byte order mark
+        self.closing = self._encode(f"{self._break}]\n")
+        self.write(opening)
 
     def export_item(self, item: Any) -> None:
-        self._write(self._comma + self._break + self._json.encode(self.fields_of(item)))
+        text = self._comma + self._break + self._json.encode(self.fields_of(item))
+        self.write(self._encode(text))
         self._comma = ","
-
-    def finish_exporting(self) -> None:
-        self.file.write(self._closing())
-
-    def _write(self, text: str) -> None:
-        if not self._closes_early:
-            self.file.write(self._encode(text))
-            return
-        opening, closing = self._encode(text), self._closing()
-        self.file.write(opening + closing)
-        self.file.flush()
-        self.file.seek(-len(closing), io.SEEK_CUR)
-
-    def _closing(self) -> bytes:
-        return self._encode(f"{self._break}]\n")
-
-
-def _can_overwrite(file: IO[bytes]) -> bool:
-    """A file that is opened to append seeks without complaint, and then writes at its end."""
-    may_append = "a" in str(getattr(file, "mode", "")) or file is getattr(
-        sys.stdout, "buffer", None
-    )
-    return file.seekable() and not may_append

@@ -1,12 +1,11 @@
 """Pages as rows: the columns and the cells that both spreadsheet formats use."""
 
-import json
 from collections.abc import Iterable, Mapping, Sequence
 from typing import IO, Any
 
 from itemadapter import ItemAdapter
 
-from focused.exporters.exporter import Exporter
+from focused.exporters.exporter import Exporter, as_text
 from focused.store.record import FIELDS
 
 CELL_LENGTH = 32_767
@@ -28,7 +27,7 @@ class TableExporter(Exporter):
         self.columns: Sequence[str] = ()
         self._separator: str | None = self._kwargs.pop("join_multivalued", None)
         self._cut_cells = 0
-        self._without_column: set[str] = set()
+        self.without_column: set[str] = set()
 
     def write_header(self) -> None:
         raise NotImplementedError
@@ -41,7 +40,7 @@ class TableExporter(Exporter):
             self._begin(ItemAdapter(item).keys())
         fields = self.fields_of(item)
         if self.fields_to_export is None:
-            self._without_column |= fields.keys() - {*self.columns, _LEFT_OUT}
+            self.without_column |= fields.keys() - {*self.columns, _LEFT_OUT}
         self.write_row([self._cell(name, fields.get(name)) for name in self.columns])
 
     def finish_exporting(self) -> None:
@@ -55,9 +54,9 @@ class TableExporter(Exporter):
                 f"Cells cut at Excel's limit of {CELL_LENGTH:,} characters: "
                 f"{self._cut_cells:,}; {self.way_to_whole_cells}."
             )
-        if self._without_column:
+        if self.without_column:
             lines.append(
-                f"Fields that have no column: {', '.join(sorted(self._without_column))}; "
+                f"Fields that have no column: {', '.join(sorted(self.without_column))}; "
                 "FEED_EXPORT_FIELDS sets the columns."
             )
         return lines
@@ -77,7 +76,8 @@ class TableExporter(Exporter):
         if named is not None:
             self.columns = list(named.values() if isinstance(named, Mapping) else named)
         elif {"url", "score"} <= {*fields}:
-            self.columns = [*_COLUMNS, *(name for name in fields if name not in FIELDS)]
+            added = [*(self.job.catalog.added_fields() if self.job else ()), *fields]
+            self.columns = [*_COLUMNS, *dict.fromkeys(n for n in added if n not in FIELDS)]
         else:
             self.columns = fields  # some other kind of item
         self.write_header()
@@ -86,13 +86,5 @@ class TableExporter(Exporter):
         if isinstance(value, list | tuple | set):
             # A heading or a URL may hold any punctuation, but never a line break.
             separator = self._separator or (", " if name == "matched" else "\n")
-            return separator.join(map(_as_text, value))
-        return value if isinstance(value, int | float) else _as_text(value)
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, Mapping):
-        return json.dumps(value, ensure_ascii=False, default=str)
-    if isinstance(value, bytes):
-        return value.decode(errors="replace")
-    return "" if value is None else str(value)
+            return separator.join(map(as_text, value))
+        return value if isinstance(value, int | float) else as_text(value)

@@ -1,39 +1,47 @@
-"""One feed of `scrapy export`, written with no crawl running."""
+"""What a feed's options ask for, and a feed that is written in one go, as by `scrapy export`."""
 
+import codecs
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any, Self, cast
 
-from scrapy import Spider
 from scrapy.crawler import Crawler
+from scrapy.extensions.postprocessing import PostProcessingManager
 from scrapy.settings import Settings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 from scrapy.utils.misc import build_from_crawler, load_object
 from w3lib.url import file_uri_to_path
 
 from focused.errors import WrongCall, did_you_mean
-from focused.exporters.exporter import notices_of
-from focused.exporters.folder import Folder
-from focused.exporters.storage import APPENDABLE, check_encoding, holds_something, true_format
-from focused.results.atomic import replacing, writing
+from focused.exporters.exporter import Exporter, notices_of
+from focused.exporters.storage import Folder, holds_something, replacing, writing
+from focused.results.kept_job import KeptJob
+
+APPENDABLE = ("jsonl", "jsonlines", "jl", "csv", "warc", "markdown", "pickle", "marshal")
+_FIELDS_OF_A_FORMAT = {"markdown": ["markdown"], "atom": ["diff"]}
 
 
 @dataclass(frozen=True)
 class Target:
     path: Path | None
     """None for standard output."""
-    format: str
-    overwrite: bool
+    feed: Mapping[str, Any]
+    """The options of a feed in Scrapy's `FEEDS`, with all defaults filled in."""
+    keep: int = 0
+    """How many bytes of the file that is there stay, before the new items."""
 
     @classmethod
-    def of(cls, option: str, overwrite: bool, settings: Settings) -> Self:
-        """Read `FILE`, `FILE:FORMAT` or `-:FORMAT`."""
-        check_encoding(settings["FEED_EXPORT_ENCODING"])
+    def of(
+        cls, option: str, settings: Settings, more_formats: Collection[str] = (), **feed: Any
+    ) -> Self:
+        """Read `FILE`, `FILE:FORMAT` or `-:FORMAT`, for a feed with these options."""
         exporters = settings.getwithbase("FEED_EXPORTERS")
-        formats = sorted(str(name) for name in exporters if exporters[name] and name != "gz")
+        formats = [str(name) for name in exporters if exporters[name] and name != "gz"]
+        formats = sorted([*formats, *more_formats])
         name, colon, kind = option.rpartition(":")
         if not (colon and kind.isalnum()):
             name, kind = option, true_format(option, Path(option).suffix[1:].lower())
@@ -42,37 +50,43 @@ class Target:
         if kind not in formats:
             advice = did_you_mean("markdown" if kind == "md" else kind, formats)
             raise WrongCall(f"unknown format {kind!r}; {advice}")
+        feed = feed_complete_default_values_from_settings({**feed, "format": kind}, settings)
+        check_feed(feed)
         if name in ("-", "stdout:"):
-            return cls(None, kind, overwrite)
+            return cls(None, feed)
         if name.startswith("file:"):
             name = file_uri_to_path(name)
         if not name or "://" in name:
-            raise WrongCall("export writes to a local file, or with -:FORMAT to standard output")
+            raise WrongCall("name a local file, or standard output as -:FORMAT")
         path = Path(name).expanduser()
         with writing(name):
-            if not overwrite and kind not in APPENDABLE and holds_something(path):
-                raise WrongCall(
-                    f"{name} exists, and adding to it would break its {kind}; "
-                    "use -O to overwrite it, or name another file"
-                )
-        return cls(path, kind, overwrite)
+            if feed["overwrite"] or not holds_something(path):
+                return cls(path, feed)
+            if kind in APPENDABLE:
+                return cls(path, feed, path.stat().st_size)
+        raise WrongCall(
+            f"{name} exists, and adding to it would break its {kind}; "
+            "use -O to overwrite it, or name another file"
+        )
 
     def __str__(self) -> str:
         return str(self.path or "standard output")
 
     def write(
-        self, items: Iterable[Any], settings: Settings, fields: Sequence[str] | None
+        self, items: Iterable[Any], crawler: Crawler, job: KeptJob | None = None
     ) -> list[str]:
         """Write the feed, and return the exporter's notices."""
-        options = feed_complete_default_values_from_settings({}, settings)
-        with writing(str(self)), self._open() as file:
+        exporters = crawler.settings.getwithbase("FEED_EXPORTERS")
+        exporter_class = load_object(exporters[self.feed["format"]])
+        with self.open() as file:
             exporter = build_from_crawler(
-                load_object(settings.getwithbase("FEED_EXPORTERS")[self.format]),
-                Crawler(Spider, settings),
+                exporter_class,
+                crawler,
                 file,
-                fields_to_export=fields or options["fields"],
-                encoding=options["encoding"],
-                indent=options["indent"],
+                fields_to_export=self.feed["fields"],
+                encoding=self.feed["encoding"],
+                indent=self.feed["indent"],
+                **exporter_options(exporter_class, self.feed, job),
             )
             exporter.start_exporting()
             for item in items:
@@ -81,14 +95,64 @@ class Target:
         return notices_of(exporter)
 
     @contextmanager
-    def _open(self) -> Iterator[IO[bytes]]:
-        if self.path is None:
-            yield sys.stdout.buffer
-            sys.stdout.buffer.flush()
-        elif self.format == "markdown":
-            folder = Folder(self.path, self.overwrite)
-            yield cast(IO[bytes], folder)
-            folder.close()  # not after a failure, when pages that it would remove are still due
-        else:
-            with replacing(self.path, append=not self.overwrite) as file:
-                yield file
+    def open(self) -> Iterator[IO[bytes]]:
+        with writing(str(self)):
+            if self.path is None:
+                yield sys.stdout.buffer
+                sys.stdout.buffer.flush()
+            elif "postprocessing" in self.feed:
+                with replacing(self.path, keep=self.keep) as file:
+                    plugins = PostProcessingManager(
+                        self.feed["postprocessing"], file, {**self.feed}
+                    )
+                    yield cast(IO[bytes], plugins)
+                    plugins.close()
+            elif self.feed["format"] == "markdown":
+                folder = Folder(self.path, bool(self.feed.get("overwrite")))
+                yield cast(IO[bytes], folder)
+                folder.close()  # not after a failure, when pages that it would remove are due
+            else:
+                with replacing(self.path, keep=self.keep) as file:
+                    yield file
+
+
+def exporter_options(
+    exporter_class: type, feed: Mapping[str, Any], job: KeptJob | None
+) -> dict[str, Any]:
+    """Return a feed's `item_export_kwargs`, with the job if the exporter is one of ours."""
+    options: dict[str, Any] = feed["item_export_kwargs"]
+    return {**options, "job": job} if issubclass(exporter_class, Exporter) else options
+
+
+def fields_wanted(feeds: Iterable[Mapping[str, Any]]) -> set[str]:
+    """Return the fields that these feeds name, and those that their formats are made of."""
+    return {
+        name
+        for feed in feeds
+        for name in (*(feed["fields"] or ()), *_FIELDS_OF_A_FORMAT.get(feed["format"], ()))
+    }
+
+
+def true_format(uri: str, format_by_suffix: str) -> str:
+    """Scrapy reads a format off a name's last suffix, which for `.warc.gz` is not enough."""
+    if format_by_suffix != "gz":
+        return format_by_suffix
+    if not uri.endswith(".warc.gz"):
+        raise WrongCall(f"{uri}: only .warc.gz is written compressed; leave out the .gz")
+    return "warc"
+
+
+def check_feed(feed: Mapping[str, Any]) -> None:
+    """Refuse a feed that could not be written, before any work is done for it."""
+    try:
+        codecs.lookup(feed["encoding"] or "utf-8")
+    except LookupError:
+        raise WrongCall(f"the feed's encoding {feed['encoding']!r} is unknown; try utf-8") from None
+    if feed["format"] == "parquet":
+        try:
+            import_module("pyarrow.parquet")
+        except ImportError:
+            raise WrongCall(
+                "Parquet needs pyarrow; install focused with its extra, "
+                "as in pip install '.[parquet]'"
+            ) from None

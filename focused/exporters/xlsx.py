@@ -15,7 +15,9 @@ LINK_LENGTH = 2079
 
 _WIDTHS = {"url": 50, "title": 45, "snippet": 70, "matched": 28, "parent": 40, "text": 70}
 _WIDTHS |= {"score": 9, "relevant": 11, "depth": 9, "status": 11, "language": 11}
+_WIDTHS |= {"headline": 45, "description": 70, "best_url": 50, "kind": 11, "mark": 9}
 _USUAL_WIDTH = 21
+_LINKS = ("url", "best_url")
 
 
 class XlsxExporter(TableExporter):
@@ -58,9 +60,9 @@ class XlsxExporter(TableExporter):
             if isinstance(cell, bool):
                 self._sheet.write_boolean(self._row, column, cell)
             elif not isinstance(cell, str):
-                style = self._score_format if name == "score" else None
+                style = self._score_format if name in ("score", "confidence") else None
                 self._sheet.write_number(self._row, column, cell, style)
-            elif cell and not (name == "url" and self._write_link(column, cell)):
+            elif cell and not (name in _LINKS and self._write_link(column, cell)):
                 self._sheet.write_string(self._row, column, self.fit(_as_plain_text(cell)))
 
     def finish_exporting(self) -> None:

@@ -1,8 +1,12 @@
-"""Feeds that hold the whole job, each page once, however often the crawl was stopped."""
+"""Feeds that hold the whole job, each page once, however often the crawl was stopped.
+
+A kept job's feeds start afresh at each run, with the earlier runs' pages from the store. If the
+store revises a page that a feed already holds, the feed is written once more at the end.
+"""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,22 +16,28 @@ from scrapy.exceptions import CloseSpider, NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot, FileFeedStorage, StdoutFeedStorage
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
+from scrapy.utils.conf import feed_complete_default_values_from_settings
 
-from focused.components import executor_of, is_focused, job_of, job_started, outcome_of
+from focused.components import is_focused, job_of, job_started, outcome_of
 from focused.errors import FocusedError, WrongCall
 from focused.exporters.exporter import notices_of
-from focused.exporters.storage import (
+from focused.exporters.markdown_folder import file_name
+from focused.exporters.rows import TableExporter
+from focused.exporters.storage import Folder, LocalStorage, holds_something
+from focused.exporters.target import (
     APPENDABLE,
-    WITH_BODIES,
-    LocalStorage,
-    check_encoding,
-    holds_something,
+    Target,
+    check_feed,
+    exporter_options,
+    fields_wanted,
     true_format,
 )
 from focused.frontier.frontier import Frontier
-from focused.items import item_of, with_reply
+from focused.items import item_of, with_optional
 from focused.messages import plural
 from focused.responses import record_of
+from focused.results.kept_job import KeptJob
+from focused.results.optional_fields import OptionalFields
 from focused.steps import pause
 from focused.store import Record, Store
 
@@ -38,128 +48,173 @@ _REPLAYED_AT_ONCE = 200
 
 class JobFeeds(FeedExporter):
     def __init__(self, crawler: Crawler) -> None:
-        self._job, self._outcome = job_of(crawler), outcome_of(crawler)
-        self._executor = executor_of(crawler)
-        self._run = 0
+        job, self._outcome = job_of(crawler), outcome_of(crawler)
+        self._store, self._exports = job.store, job.options.exports
         try:
             super().__init__(crawler)
         except NotConfigured:
             if crawler.settings.getdict("FEEDS"):
                 raise WrongCall("FEEDS cannot be used; the lines above say why") from None
             raise
-        if self._job.store.is_shared:
+        if self._store.is_shared:
             self._outcome.notes.append("No feed was written: a shared job's come from `export`.")
             raise NotConfigured
         for uri, feed in self.feeds.items():
-            check_encoding(feed["encoding"])
             feed["format"] = true_format(uri, feed["format"])
+            check_feed(feed)
         for scheme, storage in self.storages.items():
             if storage is FileFeedStorage:
                 self.storages[scheme] = LocalStorage
         self._is_open = self._is_closing = False
         self._replay: asyncio.Task[None] | None = None
+        self._written: dict[int, str] = {}  # the URLs of this run's pages, by key
+        self._held_back: list[int] = []
+        self._has_unstored_items = False
+        self._closed_slots: list[FeedSlot] = []
         crawler.signals.connect(self._on_job_started, job_started)
         crawler.signals.connect(self._on_slot_closed, signals.feed_slot_closed)
 
     def open_spider(self, spider: Spider) -> None:
         """Check the files, but leave them as they are until the call has proved right."""
         super().open_spider(spider)
-        store = self._job.store
-        written = store.fact("feed_files") or []
-        for slot, path in self._files():
+        own_files = self._store.fact("feed_files") or []
+        for slot, path in _files(self.slots):
             if not slot.feed_options.get("overwrite") and holds_something(path):
-                if store.name and str(path) not in written:
+                if self._store.name and str(path) not in own_files:
                     self._refuse(f"{path} holds something that this job did not write")
-                if not store.name and slot.format not in APPENDABLE:
+                if not self._store.name and slot.format not in APPENDABLE:
                     self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
 
     def item_scraped(self, item: Any, spider: Spider, response: Response | None = None) -> None:
-        if is_focused(spider) and (record := record_of(response)):
-            item = with_reply(item, record.reply)
-        with self._writing():
-            super().item_scraped(item, spider)
+        record = record_of(response) if is_focused(spider) else None
+        if record is None or record.key in self._written:
+            self._has_unstored_items = True
+            self._write(item)
+            return
+        self._written[record.key] = record.url
+        item = with_optional(item, record, self._optional)
+        # The page that this one names as canonical may yet replace it.
+        if record.canonical not in ("", record.url) and not all(map(_can_rewrite, self.slots)):
+            self._held_back.append(record.key)
+            self._write(item, _can_rewrite)
+        else:
+            self._write(item)
 
     async def close_spider(self, spider: Spider) -> None:
         if not self._is_open:
             return
         self._is_closing = True
         await (self._replay or self._replay_earlier_runs())
+        with self._failing():
+            held_back = filter(None, map(self._store.pages.get, self._held_back))
+            for item in self._items(held_back):
+                self._write(item, lambda slot: not _can_rewrite(slot))
         for slot in [*self.slots]:
-            if slot.itemcount:
-                with self._writing(slot):
+            with self._failing(slot):
+                if isinstance(slot.storage, LocalStorage):
+                    slot.storage.check()
+                if slot.itemcount and slot.file:
                     slot.finish_exporting()
-                    slot.file.flush()  # type: ignore[union-attr]
+                    slot.file.flush()
         await super().close_spider(spider)
-        stats = self.crawler.stats.get_stats()
-        if any(name.startswith("feedexport/failed_count") for name in stats):
+        if any(name.startswith("feedexport/failed") for name in self.crawler.stats.get_stats()):
             self._outcome.note_failure(FocusedError("a feed could not be stored"))
-        if self._outcome.error is None:
-            marks = {str(path): _mark(path) for _, path in self._files()}
-            self._executor.submit(lambda: self._job.store.set_fact("feed_marks", marks))
-
-    def _on_slot_closed(self, slot: FeedSlot) -> None:
-        notes = self._outcome.notes
-        if not isinstance(slot.storage, StdoutFeedStorage):
-            notes.append(f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}")
-        notes += notices_of(slot.exporter)
+        with self._failing():
+            for slot in self._closed_slots:
+                self._conclude(slot)
+            self._outcome.notes += self._optional.notices()
+            if self._outcome.error is None:
+                marks = {str(path): _mark(path) for _, path in _files(self.slots)}
+                self._store.set_fact("feed_marks", marks)
 
     def _on_job_started(self, frontier: Frontier) -> None:
-        self._run = frontier.run
-        store = self._job.store
+        store = self._store
+        self._run, self._job = frontier.run, KeptJob(store)
+        self._optional = OptionalFields(self._job, fields_wanted(self.feeds.values()))
+        self._revisions = store.read_counts()["revisions"]
         if store.name:
             # Noted first, so that a kill at any moment leaves no file that the job would disown.
-            written = {*(store.fact("feed_files") or []), *(str(path) for _, path in self._files())}
-            store.set_fact("feed_files", sorted(written))
-            store.set_fact("feeds", self._plain_feeds())
-            store.set_fact("feed_marks", None)
+            paths = (str(path) for _, path in _files(self.slots))
+            own_files = sorted({*(store.fact("feed_files") or []), *paths})
+            plain_feeds = _plain_feeds(self.slots)
+            store.set_facts({"feed_files": own_files, "feeds": plain_feeds, "feed_marks": None})
             store.database.commit()
-            for feed in self.feeds.values():
-                feed["overwrite"] = True
-        for slot, _ in self._files():
+        for feed in self.feeds.values():
             if store.name:
-                slot.storage.write_mode = "wb"  # type: ignore[attr-defined]
+                feed["overwrite"] = True
+            exporter_class = self.exporters[feed["format"]]
+            feed["item_export_kwargs"] = exporter_options(exporter_class, feed, self._job)
+        for slot, _ in _files(self.slots):
             if slot.store_empty:
-                with self._writing(slot):
+                with self._failing(slot):
                     slot.start_exporting()
         self._is_open = True
         # A page that is about to be checked again must not be written in its old state first.
         if not store.links.has_revisits():
             self._replay = asyncio.create_task(self._replay_earlier_runs())
 
+    def _on_slot_closed(self, slot: FeedSlot) -> None:
+        self._closed_slots.append(slot)
+
     async def _replay_earlier_runs(self) -> None:
         """Write the pages that this run did not fetch, a few at a time beside the crawl."""
-        job, spider = self._job, self.crawler.spider
-        assert spider is not None
-        with suppress(FocusedError):  # the outcome has it
-            ids = await self._executor.call(job.store.pages.exported_ids, self._run)
+        with self._failing():
+            ids = self._store.pages.exported_ids(self._run)
             for start in range(0, len(ids), _REPLAYED_AT_ONCE):
-                batch = ids[start : start + _REPLAYED_AT_ONCE]
-                records: list[Record] = await self._executor.call(
-                    list, job.store.pages.by_ids(batch)
-                )
-                # What went to standard output cannot be taken back, so it is not said again.
-                streams = [s for s in self.slots if isinstance(s.storage, StdoutFeedStorage)]
-                self.slots = [slot for slot in self.slots if slot not in streams]
-                for record in records:
-                    if job.options.exports(record):
-                        self.item_scraped(item_of(record), spider)
-                self.slots += streams
+                records = self._store.pages.by_ids(ids[start : start + _REPLAYED_AT_ONCE])
+                for item in self._items(records):
+                    # Standard output has had these pages, from the run that fetched them.
+                    self._write(item, lambda slot: not isinstance(slot.storage, StdoutFeedStorage))
                 await (asyncio.sleep(0) if self._is_closing else pause())
 
-    def _files(self) -> list[tuple[FeedSlot, Path]]:
-        return [
-            (slot, Path(slot.storage.path).resolve())
-            for slot in self.slots
-            if isinstance(slot.storage, FileFeedStorage)
-        ]
+    def _conclude(self, slot: FeedSlot) -> None:
+        """Write a closed feed again if it is out of date, and tell the user what it holds."""
+        notices = notices_of(slot.exporter)
+        is_revised = self._store.read_counts()["revisions"] > self._revisions
+        lacks_columns = isinstance(slot.exporter, TableExporter) and slot.exporter.without_column
+        if _can_rewrite(slot) and not self._has_unstored_items:
+            if is_revised or lacks_columns:
+                notices = self._rewrite(slot)
+        elif is_revised and slot.batch_id == 1:
+            kept = {page.key for page in self._job.catalog.stubs() if not page.hidden}
+            if stale := len(self._written.keys() - kept - {*self._held_back}):
+                notices.append(f"Pages left out after they had gone to {slot.uri}: {stale:,}.")
+        if not isinstance(slot.storage, StdoutFeedStorage):
+            self._outcome.notes.append(f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}")
+        self._outcome.notes += notices
 
-    def _plain_feeds(self) -> dict[str, dict[str, Any]]:
-        """Return the feeds that a later run can write again without being told how."""
-        return {
-            str(path): {name: slot.feed_options[name] for name in _PLAIN_OPTIONS}
-            for slot, path in self._files()
-            if slot.uri == slot.uri_template and not any(map(slot.feed_options.get, _OTHER_OPTIONS))
-        }
+    def _rewrite(self, slot: FeedSlot) -> list[str]:
+        """Replace what this run wrote to a feed by what the store holds now."""
+        assert isinstance(slot.storage, LocalStorage)
+        pages, left_out = self._store.pages, dict(self._written)
+        slot.itemcount = 0
+
+        def items() -> Iterator[object]:
+            for record in pages.by_ids(pages.exported_ids()):
+                for item in filter(slot.filter.accepts, self._items([record])):
+                    left_out.pop(record.key, None)
+                    slot.itemcount += 1
+                    yield item
+
+        target = Target(Path(slot.storage.path), slot.feed_options, slot.storage.earlier_size)
+        notices = target.write(items(), self.crawler, self._job)
+        if isinstance(slot.file, Folder):
+            for url in left_out.values():
+                slot.file.withdraw(file_name(url))
+        return notices
+
+    def _items(self, records: Iterable[Record]) -> Iterator[object]:
+        for record in filter(self._exports, records):
+            yield with_optional(item_of(record), record, self._optional)
+
+    def _write(self, item: object, is_for: Callable[[FeedSlot], bool] = lambda _: True) -> None:
+        """Give an item to some of the feeds."""
+        assert self.crawler.spider is not None
+        others = [slot for slot in self.slots if not is_for(slot)]
+        self.slots = [slot for slot in self.slots if slot not in others]
+        with self._failing(*self.slots):
+            super().item_scraped(item, self.crawler.spider)
+        self.slots += others
 
     def _refuse(self, problem: str) -> None:
         advice = "use -O to overwrite it, or name another file"
@@ -167,23 +222,56 @@ class JobFeeds(FeedExporter):
         raise CloseSpider("error")
 
     @contextmanager
-    def _writing(self, slot: FeedSlot | None = None) -> Iterator[None]:
+    def _failing(self, *slots: FeedSlot) -> Iterator[None]:
+        """End the crawl with one line if the store, or one of these feeds, cannot be used."""
+        fail = self._outcome.note_failure if self._is_closing else self._outcome.fail
         try:
             yield
+        except FocusedError as error:
+            fail(error)
         except (OSError, UnicodeError) as error:
-            names = slot.uri if slot else ", ".join(each.uri for each in self.slots)
-            self.slots = [each for each in self.slots if slot and each is not slot]
-            self._outcome.fail(FocusedError(f"cannot write the feed {names}: {error}"))
+            self.slots = [each for each in self.slots if each not in slots]
+            names = ", ".join(slot.uri for slot in slots)
+            fail(FocusedError(f"cannot write the feed {names}: {error}"))
 
 
 def configure_feeds(settings: BaseSettings, store: Store) -> None:
     """Take up the last run's feeds if none is named, and keep bodies if a feed needs them."""
     if not settings.getdict("FEEDS"):
         settings.set("FEEDS", _remembered_feeds(store), priority="spider")
-    if any(
-        feed.get("format") in (*WITH_BODIES, "gz") for feed in settings.getdict("FEEDS").values()
-    ):
+    feeds = [
+        feed_complete_default_values_from_settings(feed, settings, str(uri))
+        for uri, feed in settings.getdict("FEEDS").items()
+    ]
+    fields = {*fields_wanted(feeds), *settings.getdictorlist("FEED_EXPORT_FIELDS")}
+    if "markdown" in fields or any(feed["format"] in ("warc", "gz") for feed in feeds):
         settings.set("FOCUSED_KEEP_BODIES", True, priority="cmdline")
+
+
+def _can_rewrite(slot: FeedSlot) -> bool:
+    """Whether a feed is one local file or folder, which the stored pages can fill again."""
+    if not isinstance(slot.storage, LocalStorage):
+        return False
+    path, feed = Path(slot.storage.path), slot.feed_options
+    is_stream = path.exists() and not (path.is_file() or path.is_dir())
+    return not (is_stream or feed["batch_item_count"] or feed.get("item_classes"))
+
+
+def _files(slots: Iterable[FeedSlot]) -> list[tuple[FeedSlot, Path]]:
+    return [
+        (slot, Path(slot.storage.path).resolve())
+        for slot in slots
+        if isinstance(slot.storage, FileFeedStorage)
+    ]
+
+
+def _plain_feeds(slots: Iterable[FeedSlot]) -> dict[str, dict[str, Any]]:
+    """Return the feeds that a later run can write again without being told how."""
+    return {
+        str(path): {name: slot.feed_options[name] for name in _PLAIN_OPTIONS}
+        for slot, path in _files(slots)
+        if slot.uri == slot.uri_template and not any(map(slot.feed_options.get, _OTHER_OPTIONS))
+    }
 
 
 def _remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:

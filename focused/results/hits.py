@@ -1,14 +1,27 @@
 """Find a job's pages by their words."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from heapq import nsmallest
-from typing import Any
+from typing import Any, NamedTuple
 
 from focused.results.kept_job import KeptJob
-from focused.scorers import Query, Snippet, make_snippet
 from focused.store import Record
+from focused.store.catalog import Stub
+from focused.text.snippets import Snippet, make_snippet
+from focused.topic import Query
+
+_RANKED_AT_ONCE = 2000
+_OTHER_FIELDS = (
+    *("score", "relevant", "language", "fetched_at"),
+    *("kind", "confidence", "headline", "published", "author", "site", "mark"),
+)
+
+
+class _Found(NamedTuple):
+    clauses: int
+    bm25: float
+    page_id: int
 
 
 @dataclass(frozen=True)
@@ -24,18 +37,37 @@ class Hit:
             "snippet": self.snippet.text,
             "highlights": self.snippet.highlights,
             "bm25": self.bm25,
-            "score": self.page.score,
-            "relevant": self.page.relevant,
-            "language": self.page.language,
-            "fetched_at": self.page.fetched_at,
+            **{name: getattr(self.page, name) for name in _OTHER_FIELDS},
         }
 
 
-def search(job: KeptJob, query: Query, top: int, *, any_clause: bool = False) -> list[Hit]:
-    """Return the best pages that satisfy all clauses, or else those that satisfy the most."""
-    ranked = _by_most_clauses(job, query, top) if any_clause else _by_all_clauses(job, query, top)
+def tier(page: Stub | Record) -> int:
+    """Return what orders pages before any score does, lowest first.
+
+    Pages marked `yes` lead, then content, then listings, then pages marked `no`. A listing that
+    the job's `kinds` let be relevant counts as content.
+    """
+    if page.mark:
+        return 0 if page.mark == "yes" else 3
+    return 1 if page.kind == "content" or page.relevant else 2
+
+
+def search(
+    job: KeptJob,
+    query: Query,
+    top: int,
+    *,
+    any_clause: bool = False,
+    allow: Callable[[Stub], bool] | None = None,
+    start: int = 0,
+) -> list[Hit]:
+    """Return the best pages that satisfy all clauses, or else those that satisfy the most.
+
+    Of the best `top` pages that `allow` accepts, the first `start` are skipped.
+    """
+    found = _by_most_clauses(job, query) if any_clause else _by_all_clauses(job, query)
     hits = []
-    for page_id, bm25 in ranked:
+    for _, bm25, page_id in _best(job, found, top, allow)[start:]:
         for page in job.store.pages.by_ids([page_id]):
             wanted = query.pattern(page.language).sequences
             snippet = make_snippet(page.text, wanted, job.analyzer, page.language)
@@ -62,17 +94,36 @@ def parts_of(snippet: Snippet) -> Iterator[tuple[str, bool]]:
     yield snippet.text[done:], False
 
 
-def _by_all_clauses(job: KeptJob, query: Query, top: int) -> list[tuple[int, float]]:
-    found = [row for match in job.matches(query) for row in job.store.index.search(match, top)]
-    return nsmallest(top, found, key=lambda row: (-row[1], row[0]))
+def _by_all_clauses(job: KeptJob, query: Query) -> list[_Found]:
+    rows = (row for match in job.matches(query) for row in job.store.index.search(match))
+    return [_Found(len(query.clauses), bm25, page_id) for page_id, bm25 in rows]
 
 
-def _by_most_clauses(job: KeptJob, query: Query, top: int) -> list[tuple[int, float]]:
-    satisfied: Counter[int] = Counter()
+def _by_most_clauses(job: KeptJob, query: Query) -> list[_Found]:
+    clauses: Counter[int] = Counter()
     bm25: defaultdict[int, float] = defaultdict(float)
     for match in job.matches(query):
         for clause in match.clauses:
             for page_id, rank in job.store.index.search(replace(match, clauses=[clause])):
-                satisfied[page_id] += 1
+                clauses[page_id] += 1
                 bm25[page_id] += rank
-    return nsmallest(top, bm25.items(), key=lambda row: (-satisfied[row[0]], -row[1], row[0]))
+    return [_Found(clauses[page_id], rank, page_id) for page_id, rank in bm25.items()]
+
+
+def _best(
+    job: KeptJob, found: list[_Found], top: int, allow: Callable[[Stub], bool] | None
+) -> list[_Found]:
+    """Order by tier, clauses, BM25 and confidence, and look up no more pages than that takes."""
+    found.sort(key=lambda each: (-each.clauses, -each.bm25, each.page_id))
+    ranks = []
+    for start in range(0, len(found), _RANKED_AT_ONCE):
+        batch = found[start : start + _RANKED_AT_ONCE]
+        pages = job.catalog.stubs_by_id([each.page_id for each in batch])
+        for each in batch:
+            if (page := pages.get(each.page_id)) and (allow is None or allow(page)):
+                # A search has its own question, which a `yes` for the topic does not answer.
+                rank = max(tier(page), 1), -each.clauses, -each.bm25, -page.confidence, page.id
+                ranks.append((rank, each))
+        if sum(rank[0] == 1 for rank, _ in ranks) >= top:
+            break
+    return [each for _, each in sorted(ranks)[:top]]

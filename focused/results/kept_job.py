@@ -1,23 +1,25 @@
 """A job, opened to be read. A crawl may be writing to it meanwhile."""
 
-from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path, PurePath
 from typing import Any
 
 from focused.errors import WrongCall
-from focused.scorers import Query, snapshot
-from focused.store import Store
-from focused.store.database import Row
+from focused.extract.document import ContentOptions
+from focused.job.options import Options
+from focused.store import Store, is_postgres_url
+from focused.store.catalog import Catalog
 from focused.store.index import Match
-from focused.store.record import FIELDS
 from focused.text import Analyzer
+from focused.topic import Description, Query, snapshot
 
-_ROWS_AT_ONCE = 5000
+_NAMED_EXAMPLES = 2
 
 
 class KeptJob:
     def __init__(self, store: Store) -> None:
         self.store = store
+        self.catalog = Catalog(store.database)
         self.arguments: dict[str, str] = store.fact("arguments") or {}
         if not self.arguments:
             raise WrongCall(f"the job {store.name} has not begun to crawl")
@@ -34,9 +36,40 @@ class KeptJob:
         return analyzer
 
     @cached_property
+    def content(self) -> ContentOptions:
+        """What the job's arguments say of a page's main content."""
+        return Options.of(self.arguments).content
+
+    @cached_property
     def languages(self) -> list[str]:
-        rows = self.store.database.run("SELECT DISTINCT language FROM pages")
-        return sorted(language for (language,) in rows if language)
+        return self.catalog.languages()
+
+    @cached_property
+    def title(self) -> str:
+        """The topic in one line: as the user wrote it, or by the titles of its examples."""
+        parts = self.topic_parts
+        if stated := parts["about"] or parts["query"]:
+            return str(stated)
+        titles = [each.title or PurePath(each.url).name for each in parts["examples"]]
+        named = ", ".join(f"“{title[:60]}”" for title in titles[:_NAMED_EXAMPLES])
+        more = len(titles) - _NAMED_EXAMPLES
+        return f"Pages like {named}" + (f" and {more:,} more" if more > 0 else "")
+
+    @property
+    def identity(self) -> str:
+        """What tells this job from others, and stays the same from run to run."""
+        name = self.store.name
+        if name and not is_postgres_url(name):
+            return str(Path(name).resolve())
+        return name or f"{self.title} {self.arguments.get('seeds', '')}"
+
+    @cached_property
+    def keywords(self) -> str:
+        """The topic's words as a query. A topic of examples alone has none."""
+        parts = self.topic_parts
+        if parts["about"] and not parts["query"]:
+            return Description(parts["about"], self.analyzer).keywords.text
+        return parts["query"] or ""
 
     def read_query(self, text: str) -> Query:
         """Read any text as a query for the index."""
@@ -54,22 +87,3 @@ class KeptJob:
             Match(clauses, exclusions, () if languages == self.languages else languages)
             for (clauses, exclusions), languages in readers.items()
         ]
-
-    def rows(self, columns: str) -> Iterator[Row]:
-        """Yield the id and some short columns of every page, without holding them all."""
-        query = f"SELECT id, {columns} FROM pages WHERE id > ? ORDER BY id LIMIT ?"
-        last = 0
-        while rows := self.store.database.run(query, [last, _ROWS_AT_ONCE]):
-            yield from rows
-            last = rows[-1][0]
-
-    def has_bodies(self) -> bool:
-        return bool(
-            self.store.database.run("SELECT 1 FROM contents WHERE reply IS NOT NULL LIMIT 1")
-        )
-
-    def added_fields(self) -> list[str]:
-        """Return the fields that a user's pipelines gave to any page, beyond the usual ones."""
-        query = "SELECT page FROM contents WHERE amended IS NOT NULL"
-        pages = self.store.pages.by_ids([page_id for (page_id,) in self.store.database.run(query)])
-        return sorted({name for page in pages for name in page.fields()} - {*FIELDS})

@@ -1,21 +1,57 @@
-"""Choose and order the pages of an export."""
+"""Choose a job's pages, and put the best first."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+import re
+import time
+from collections.abc import Collection, Container, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
 
-from focused.results.filters import Filters
-from focused.results.hits import bm25_of_pages
+from focused.errors import WrongCall, did_you_mean
+from focused.job.options import duration
+from focused.results.hits import bm25_of_pages, tier
 from focused.results.kept_job import KeptJob
 from focused.results.rescoring import rescore
 from focused.scorers import Topic
 from focused.store import Record
+from focused.store.catalog import Stub
+from focused.store.record import timestamp
+
+KINDS = ("content", "listing")
+STATUSES = ("new", "changed", "unchanged", "gone")
 
 
-class _Candidate(NamedTuple):
-    page_id: int
-    number: int
-    score: float
-    relevant: bool
+@dataclass(frozen=True)
+class Filters:
+    """Which pages are wanted. Each default lets all pass."""
+
+    min_score: float = 0.0
+    only_relevant: bool = False
+    since: str = ""
+    """The earliest `changed_at`."""
+    runs: Container[int] | None = None
+    """One of these runs must have found the page new, changed or gone."""
+    statuses: Collection[str] = ()
+    kinds: Collection[str] = ()
+    include: Sequence[re.Pattern[str]] = ()
+    exclude: Sequence[re.Pattern[str]] = ()
+    top: int | None = None
+
+    def allow_page(self, page: Stub) -> bool:
+        """Whether a page passes the filters that do not depend on the topic."""
+        return (
+            page.changed_at >= self.since
+            and (self.runs is None or page.news_run in self.runs)
+            and (not self.statuses or page.status in self.statuses)
+            and (not self.kinds or page.kind in self.kinds)
+            and (not self.include or any(each.search(page.url) for each in self.include))
+            and not any(each.search(page.url) for each in self.exclude)
+        )
+
+    def allow_verdict(self, page: Stub | Record) -> bool:
+        """Whether a page scores enough. One that the user marked `yes` always does."""
+        if page.mark == "yes":
+            return True
+        return page.score >= self.min_score and (page.relevant or not self.only_relevant)
 
 
 class Selection:
@@ -26,40 +62,77 @@ class Selection:
         self._new_topic = new_topic
         self.available = 0
         """The number of pages that the filters had to choose from."""
-        candidates = [
-            page
-            for page in self._candidates(filters.since)
-            if page.score >= filters.min_score and (page.relevant or not filters.only_relevant)
+        self.below_score = 0
+        """The number of pages that were left out for their score or verdict alone."""
+        bm25 = self._bm25()
+        ranks = [
+            (tier(page), -page.score, -page.confidence, -bm25.get(id_, 0), page.number, id_)
+            for id_, page in self._chosen(filters)
         ]
-        bm25 = self._bm25() if candidates else {}
-        candidates.sort(key=lambda page: (-page.score, -bm25.get(page.page_id, 0), page.number))
-        self._ids = [page.page_id for page in candidates[: filters.top]]
+        self.ids = [rank[-1] for rank in sorted(ranks)[: filters.top]]
 
     def __len__(self) -> int:
-        return len(self._ids)
+        return len(self.ids)
 
     def __iter__(self) -> Iterator[Record]:
-        return self._read(self._ids)
+        return self._read(self.ids)
 
-    def _candidates(self, since: str) -> Iterator[_Candidate]:
-        columns = "number, score, relevant, changed_at, hidden"
-        for page_id, number, score, relevant, changed_at, hidden in self._job.rows(columns):
-            self.available += not hidden
-            if hidden or changed_at < since:
+    def _chosen(self, filters: Filters) -> Iterator[tuple[int, Stub | Record]]:
+        for stub in self._job.catalog.stubs():
+            self.available += not stub.hidden
+            if stub.hidden or not filters.allow_page(stub):
                 continue
-            if self._new_topic is None:
-                yield _Candidate(page_id, number, score, bool(relevant))
+            page = next(self._read([stub.id]), stub) if self._new_topic else stub
+            if filters.allow_verdict(page):
+                yield stub.id, page
             else:
-                for page in self._read([page_id]):
-                    yield _Candidate(page_id, number, page.score, page.relevant)
+                self.below_score += 1
 
     def _read(self, ids: list[int]) -> Iterator[Record]:
         for page in self._job.store.pages.by_ids(ids):
             yield rescore(page, self._new_topic) if self._new_topic else page
 
     def _bm25(self) -> dict[int, float]:
-        if self._new_topic:
-            text = self._new_topic.query and self._new_topic.query.text
-        else:
-            text = self._job.topic_parts["query"]
+        topic = self._new_topic
+        text = " ".join(each.text for each in topic.keywords) if topic else self._job.keywords
         return bm25_of_pages(self._job, self._job.read_query(text)) if text else {}
+
+
+def read_choices(option: str, values: Sequence[str], known: Sequence[str]) -> list[str]:
+    """Return the names that a repeated option lists, with commas or spaces between them."""
+    names = " ".join(values).replace(",", " ").lower().split()
+    for name in names or [""] * len(values):
+        if name not in known:
+            raise WrongCall(f"unknown {option} {name!r}; {did_you_mean(name, known)}")
+    return names
+
+
+def read_pattern(option: str, value: str) -> re.Pattern[str]:
+    if not value:
+        raise WrongCall(f"{option} needs a regular expression, such as /tag/")
+    try:
+        return re.compile(value)
+    except (re.error, OverflowError, RecursionError) as error:
+        raise WrongCall(f"{option} {value!r} is not a regular expression: {error}") from None
+
+
+def read_top(value: str) -> int:
+    if not (value.isdecimal() and len(value) < 16 and int(value)):
+        raise WrongCall(f"--top {value.strip()!r} must be a whole number, 1 or more")
+    return int(value)
+
+
+def read_since(value: str) -> str:
+    """Return the moment that a date, a time or an age names. A time with no zone is in UTC."""
+    value = value.strip()
+    try:
+        # A bare number could be an age in seconds or a year, and neither should be guessed.
+        if value[-1:].lower() in (*"smhdw",) and (age := duration("--since", value)) is not None:
+            return timestamp(time.time() - age)
+        moment = datetime.fromisoformat(value.upper())
+        return timestamp(moment.replace(tzinfo=moment.tzinfo or UTC).timestamp())
+    except (ValueError, OverflowError):
+        raise WrongCall(
+            f"--since {value!r} is no date, time or age; "
+            "write it like 2026-05-01, 2026-05-01T18:30+02:00 or 1d"
+        ) from None

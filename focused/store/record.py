@@ -87,12 +87,12 @@ class Record:
         exported = self.amended
         if exported is None:
             exported = {name: getattr(self, name) for name in FIELDS}
-        if self.mark and "mark" in FIELDS:
+        if self.mark:
             exported = exported | {"mark": self.mark, "relevant": self.mark == "yes"}
         return exported
 
 
-FIELDS = tuple(each.name for each in fields(Record)[1:] if not each.kw_only)[:18]
+FIELDS = tuple(each.name for each in fields(Record)[1:] if not each.kw_only)
 """The exported fields. New ones go last, so that a CSV's columns keep their places."""
 
 LONG_COLUMNS = ("h1", "h2", "text", "links", "amended", "items", "reply")

@@ -9,7 +9,8 @@ from focused.store import Record
 
 HEADER = (
     "url,score,relevant,title,snippet,matched,depth,parent,anchor,status,fetched_at,changed_at,"
-    "content_type,language,h1,h2,text"
+    "content_type,language,h1,h2,text,"
+    "kind,confidence,headline,published,author,description,tags,site,canonical,mark"
 )
 
 
@@ -59,6 +60,22 @@ def test_a_formula_stays_text(path, text):
     write(path, [page(title=text, h1=[text], depth=-1)])
     [row] = read(path)
     assert (row["title"], row["h1"], row["depth"]) == (f"'{text}", f"'{text}", "-1")
+
+
+@pytest.mark.parametrize("separator", [";", "\t", ","])
+def test_no_formula_appears_under_another_separator(path, separator):
+    titles = ["heron;=1+1;x", "a\t@b", 'a;"=1', "a; -2+3", "a\n=1", "a, b\r\n+1;;=2", "a;\t=1"]
+    write(path, [page(title=title) for title in titles])
+    with path.open(encoding="utf-8-sig", newline="") as text:
+        cells = [cell for row in csv.reader(text, delimiter=separator) for cell in row]
+    assert not [cell for cell in cells if cell.lstrip(' "\t').startswith((*"=+-@",))]
+    assert [row["title"].replace("'", "") for row in read(path)] == titles
+
+
+def test_other_text_is_left_as_it_is(path):
+    text = "a; b - c, -1 and x=1\nme@a.test;"
+    write(path, [page(text=text)])
+    assert read(path)[0]["text"] == text
 
 
 def test_adding_keeps_to_the_header_that_is_there(path):

@@ -1,7 +1,7 @@
 import re
 
-from focused.exporters.folder import LEDGER, Folder
 from focused.exporters.markdown_folder import MarkdownExporter, file_name
+from focused.exporters.storage import LEDGER, Folder
 from focused.items import PageItem
 from focused.store import Record
 
@@ -19,11 +19,10 @@ def test_names_are_readable_safe_and_unique():
 def test_a_file_is_front_matter_and_content(tmp_path):
     exporter = MarkdownExporter(Folder(tmp_path, True), fields_to_export=["title", "score"])
     page = Record(1, URL, 1e-05, title='a: "b"\u2028', h1=["x"], text="x", content_type="text/html")
-    exporter.export_item(PageItem.of(page))
+    exporter.export_item({**PageItem.of(page), "markdown": "# x"})
     assert (tmp_path / file_name(URL)).read_text("utf-8") == (
         '---\ntitle: "a: \\"b\\"\\u2028"\nscore: 1.000000000000e-05\n---\n\n# x\n'
     )
-    assert "FOCUSED_KEEP_BODIES" in exporter.notices()[0]
 
 
 def fill(path, names, overwrite=True):

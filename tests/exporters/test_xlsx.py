@@ -23,7 +23,7 @@ def test_cells_have_their_types_and_urls_are_links():
     header, row = book["Pages"].iter_rows()
     assert [cell.value for cell in header][:4] == ["url", "score", "relevant", "title"]
     assert [cell.value for cell in row][:4] == [url, 0.75, True, "Héron 鷺"]
-    assert (row[0].hyperlink.target, header[-1].value, notices) == (url, "text", [])
+    assert (row[0].hyperlink.target, header[16].value, notices) == (url, "text", [])
 
 
 def test_an_empty_workbook_has_the_header():

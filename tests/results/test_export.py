@@ -1,19 +1,19 @@
 import csv
 import json
 import os
+import re
 import time
 
 import pytest
 
 from focused.errors import WrongCall
-from focused.results.atomic import replacing
-from focused.results.filters import Filters, read_since
+from focused.exporters.storage import replacing
 from focused.results.rescoring import amended_topic
-from focused.results.selection import Selection
+from focused.results.selection import Filters, Selection, read_since
 from focused.store.record import FIELDS, timestamp
 from tests.results.conftest import name_of
 from tests.support.scrapy import crawl_words, wait_until
-from tests.support.web import Reply, page
+from tests.support.web import Reply, page, prose
 
 
 def chosen(job, topic=None, **filters):
@@ -32,6 +32,10 @@ def test_best_first_and_equal_scores_by_bm25(job):
     [
         ({"only_relevant": True}, ["title", "heading", "body"]),
         ({"min_score": 0.5}, ["title", "heading", "body", "half", "gone"]),
+        ({"statuses": ["changed", "gone"]}, ["gone", "changed"]),
+        ({"runs": [2]}, ["gone", "changed"]),
+        ({"include": [re.compile("/h.*g$"), re.compile("half")]}, ["heading", "half"]),
+        ({"exclude": [re.compile("/h|title")], "only_relevant": True}, ["body"]),
         ({"top": 2}, ["title", "heading"]),
         ({"since": "2020-01-02T12:00:01Z"}, ["gone", "changed"]),
         ({"since": "2020-01-02T12:00:00Z", "top": 1}, ["title"]),
@@ -99,6 +103,9 @@ def test_the_command_writes_every_format(scrapy, job_folder):
         ("-O a.csv -a qurey=x", 2, "did you mean 'query'"),
         ("-O a.csv -a max_pages=3", 2, "an argument of crawl"),
         ("-O a.csv -s FEED_EXPORT_ENCODING=utf-9", 2, "'utf-9' is unknown"),
+        ("-O a.csv --kind listings", 2, "did you mean 'listing'"),
+        ("-O a.csv --status new,chnged", 2, "did you mean 'changed'"),
+        ("-O a.csv --include (", 2, "not a regular expression"),
         ("-O a.warc", 2, "FOCUSED_KEEP_BODIES"),
         ("-o mine.json", 2, "use -O"),
         ("-O mine.json/a.csv", 1, "cannot write mine.json/a.csv"),
@@ -110,6 +117,25 @@ def test_a_wrong_call_is_one_line_and_writes_nothing(scrapy, job_folder, words, 
     done = scrapy("export", job_folder, *words.split())
     assert (done.status, len(done.log.splitlines())) == (status, 1) and cause in done.log, done.log
     assert [path.read_text() for path in scrapy.folder.iterdir()] == ["[1]"]
+
+
+def test_the_last_runs_news_with_its_diff_and_markdown(scrapy, job_folder):
+    fields = "status,diff,markdown"
+    done = scrapy("export", job_folder, "--last-run", "-O", "-:json", "--fields", fields)
+    gone, changed = json.loads(done.out)
+    assert (gone["status"], gone["diff"], changed["status"]) == ("gone", "", "changed")
+    assert (
+        changed["diff"]
+        == f"--- before\n+++ after\n@@ -1 +1 @@\n-stork {prose(7)}\n+crane {prose(8)}\n"
+    )
+    assert changed["markdown"] == f"# News\n\ncrane {prose(8)}"
+    assert "from their text alone" in done.log and "FOCUSED_KEEP_BODIES" in done.log
+
+
+def test_parquet_without_its_library_is_one_line(scrapy, job_folder):
+    (scrapy.folder / "pyarrow.py").write_text("raise ImportError")
+    done = scrapy("export", job_folder, "-O", "a.parquet")
+    assert (done.status, len(done.log.splitlines())) == (2, 1) and ".[parquet]" in done.log
 
 
 def test_a_failed_write_leaves_the_earlier_file(tmp_path):
@@ -142,4 +168,6 @@ def test_a_running_job_is_read_and_its_min_score_holds(scrapy, a):
     assert "--min-score 0 lifts it" in done.log
     assert len(json.loads(scrapy("export", "job", "-O", "-:json", "--min-score", "0").out)) == 2
     assert "it has not finished" in scrapy("report", "job", "-o", "-").out
+    done = scrapy("export", "job", "-O", "-:json", "--last-run")
+    assert json.loads(done.out) == [] and "The last run has not ended" in done.log
     assert crawl.process.is_alive()

@@ -3,9 +3,9 @@ import shutil
 import pytest
 
 from focused.results.kept_job import KeptJob
-from focused.results.report import findings, report_on
-from focused.results.report.markup import link
-from focused.results.report.zipf import count_words
+from focused.results.overview import Overview, report_on
+from focused.results.views import environment
+from focused.results.zipf import count_words
 from focused.scorers import Topic
 from focused.store import Change, Record, open_store
 from tests.results.conftest import HOSTILE
@@ -85,9 +85,18 @@ def test_filtering_and_sorting(report):
     report.uncheck("#only-relevant")
 
 
+def test_it_opens_with_what_the_last_run_found(report):
+    news = report.locator("main > :first-child")
+    assert "found 1 changed page, 1 gone page." in news.locator(".note").inner_text()
+    assert news.locator("#gone .about h3").all_inner_texts() == ["Ponds"]
+    assert news.locator("#changed del").inner_text().startswith("stork")
+    assert news.locator("#changed ins").inner_text().startswith("crane")
+
+
 def test_only_web_addresses_become_links():
+    link = environment().get_template("macros.html").module.link
     assert link("javascript:alert(1)", "<b>") == "<span>&lt;b&gt;</span>"
-    assert 'href="http://a.test/&quot;x"' in link('http://a.test/"x')
+    assert 'href="http://a.test/&#34;x"' in link('http://a.test/"x')
 
 
 def test_a_job_without_pages_has_a_report(empty_job):
@@ -100,10 +109,11 @@ def test_a_long_job_is_shown_within_bounds(empty_job):
     for number in range(1, 1001):
         url, parent = f"http://{number % 50}.test/{number}", f"http://{(number - 1) % 50}.test/"
         page = Record(number, url, number / 1000, number % 4 == 0, number=number, text="a b")
-        page.parent = f"{parent}{number - 1}"
+        page.parent, page.site = f"{parent}{number - 1}", f"{number % 50}.test"
         empty_job.store.apply(Change(record=page))
-    found = findings.gather(empty_job)
-    assert (len(found.best), len(found.hosts), found.host_count) == (300, 10, 50)
+    found = Overview(empty_job)
+    assert (len(found.best), len(found.sites)) == (300, 50)
+    assert "the first 10 of 50" in report_on(empty_job)
     assert [step.url[-3:] for step in found.best[1].path] == [str(n) for n in range(992, 1000)]
     assert (len(found.harvest), found.harvest[-1], found.vocabulary.pages) == (
         300,

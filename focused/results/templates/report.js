@@ -19,10 +19,11 @@ let limit = SHOWN_AT_FIRST;
 
 function show() {
   const words = folded(filter.value).split(/\s+/);
+  const direction = order.value === "published" ? -1 : 1;
   const wanted = pages
     .filter((page) => page.relevant || !onlyRelevant.checked)
     .filter((page) => words.every((word) => page.text.includes(word)))
-    .sort((one, other) => compare(one[order.value], other[order.value]));
+    .sort((one, other) => direction * compare(one[order.value], other[order.value]));
   list.replaceChildren(...wanted.slice(0, limit).map((page) => page.element));
   count.value = `${wanted.length} of ${pages.length}`;
   more.hidden = wanted.length <= limit;

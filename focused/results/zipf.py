@@ -5,26 +5,22 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import linear_regression
+from typing import NamedTuple
 
 from focused.store import Record
 from focused.text import Analyzer
 
-SAMPLED_PAGES = 500
 SAMPLED_CHARACTERS = 20_000
 
 _RANKS_IN_A_DECADE = 24
 _FEWEST_RANKS = 10
 
 
-@dataclass(frozen=True)
-class Zipf:
+class Zipf(NamedTuple):
     """The line `count = scale / rank ** exponent`."""
 
     exponent: float
     scale: float
-
-    def count_at(self, rank: float) -> float:
-        return self.scale / math.pow(rank, self.exponent)
 
 
 @dataclass(frozen=True)
@@ -35,6 +31,14 @@ class Vocabulary:
     points: list[tuple[int, int, str]]
     """Rank, count and word, at ranks that lie evenly on a logarithmic axis."""
     zipf: Zipf | None
+
+    def fitted(self, most: int) -> list[tuple[int, float]]:
+        """Return the ranks and counts that Zipf's law gives, where the count is 1 to `most`."""
+        if self.zipf is None:
+            return []
+        exponent, scale = self.zipf
+        line = [(rank, scale / rank**exponent) for rank, _, _ in self.points]
+        return [(rank, count) for rank, count in line if 1 <= count <= most]
 
 
 def count_words(pages: Iterable[Record]) -> Vocabulary:

@@ -1,0 +1,76 @@
+"""What changed in a page's text: a unified diff for programs, and marked words for people."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher, unified_diff
+from typing import Literal
+
+from focused.store import Record, Store
+
+Piece = tuple[Literal["same", "del", "ins"], str]
+Difference = list[Piece]
+
+_CONTEXT_WORDS = 10
+_SHOWN_WORDS = 120
+_COMPARED_WORDS = 1000  # comparing words takes quadratic time
+_LEAST_LIKENESS = 0.5
+# Chinese and Japanese have no spaces, so each of their characters counts as a word.
+_WORD = re.compile(r"(?:[\u3000-\u9fff]|[^\s\u3000-\u9fff]+) ?")
+
+
+def previous_text(store: Store, page: Record) -> str | None:
+    """Return the text that a `changed` page had before, if the job has it."""
+    earlier = store.pages.earlier_texts(page.key) if page.status == "changed" else []
+    return earlier[0].text if earlier else None
+
+
+def unified(before: str, after: str) -> str:
+    """Return a unified diff of two texts, which is empty if their lines are the same."""
+    lines = unified_diff(before.splitlines(), after.splitlines(), "before", "after", lineterm="")
+    return "".join(line + "\n" for line in lines)
+
+
+def differences(before: str, after: str) -> Iterator[Difference]:
+    """Yield each run of changed lines, as the words that stayed, went and came."""
+    old, new = before.splitlines(), after.splitlines()
+    for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        if change != "equal":
+            yield list(_compare(_words(old[start:end]), _words(new[new_start:new_end])))
+
+
+def differences_in(diff: str) -> Iterator[Difference]:
+    """Return `differences` of the two texts that a unified diff compares."""
+    lines = diff.splitlines()[2:]
+    before, after = ("\n".join(line[1:] for line in lines if line[0] != other) for other in "+-")
+    return differences(before, after)
+
+
+def _words(lines: list[str]) -> list[str]:
+    return _WORD.findall(" ".join(lines) + " ")
+
+
+def _compare(old: list[str], new: list[str]) -> Iterator[Piece]:
+    steps = [("replace", 0, len(old), 0, len(new))]
+    if max(len(old), len(new)) <= _COMPARED_WORDS:
+        matcher = SequenceMatcher(None, old, new, autojunk=False)
+        # A passage that was written anew reads better whole than as a patchwork.
+        kept = sum(block.size for block in matcher.get_matching_blocks())
+        if kept >= _LEAST_LIKENESS * min(len(old), len(new)):
+            steps = [*matcher.get_opcodes()]
+    for change, start, end, new_start, new_end in steps:
+        if change == "equal":
+            head = _CONTEXT_WORDS if start or new_start else 0
+            tail = _CONTEXT_WORDS if end < len(old) or new_end < len(new) else 0
+            yield "same", _shortened(old[start:end], head, tail)
+            continue
+        if start < end:
+            yield "del", _shortened(old[start:end], _SHOWN_WORDS, _CONTEXT_WORDS)
+        if new_start < new_end:
+            yield "ins", _shortened(new[new_start:new_end], _SHOWN_WORDS, _CONTEXT_WORDS)
+
+
+def _shortened(words: list[str], head: int, tail: int) -> str:
+    """Return the first and the last words, with an ellipsis for those between."""
+    if len(words) > head + tail + 2:
+        words = [*words[:head], "… ", *words[len(words) - tail :]]
+    return "".join(words)

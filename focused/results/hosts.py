@@ -1,0 +1,52 @@
+"""Which sites matter to a job, and how they link to each other."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from focused.net.urls import host_of, is_within
+from focused.results.hits import tier
+from focused.results.kept_job import KeptJob
+from focused.results.views import render
+
+
+class Site(NamedTuple):
+    site: str
+    pages: int
+    relevant: int
+    waiting: int
+    best_url: str
+    """Empty if no page of the site can be exported."""
+
+
+def sites_of(job: KeptJob) -> list[Site]:
+    """Return each host that has pages or waiting links and is not blocked, the best first."""
+    pages: Counter[str] = Counter()
+    relevant: Counter[str] = Counter()
+    best: dict[str, tuple[int, float, float, int, str]] = {}
+    for page in job.catalog.stubs():
+        pages[page.site] += 1
+        relevant[page.site] += bool(page.relevant and not page.hidden)
+        if not page.hidden and page.status != "gone":
+            rank = tier(page), -page.score, -page.confidence, page.number, page.url
+            best[page.site] = min(rank, best.get(page.site, rank))
+    waiting, blocked = job.catalog.waiting_by_host(), job.catalog.blocked_hosts()
+    best_urls = {host: rank[-1] for host, rank in best.items()}
+    sites = [
+        Site(host, pages[host], relevant[host], waiting.get(host, 0), best_urls.get(host, ""))
+        for host in pages.keys() | waiting.keys()
+        if not is_within(host, blocked)
+    ]
+    # Of two sites with as many relevant pages, the one that took fewer fetches is better.
+    return sorted(sites, key=lambda s: (-s.relevant, not s.pages, s.pages, -s.waiting, s.site))
+
+
+def gexf_of(job: KeptJob, sites: list[Site]) -> str:
+    """Return the graph of these sites for Gephi. An edge's weight is its number of links."""
+    hosts = {site.site for site in sites}
+    links = Counter(
+        (source, target)
+        for source, urls in job.catalog.links_by_site()
+        for target in map(host_of, urls)
+        if source != target and source in hosts and target in hosts
+    )
+    return render("sites.gexf", title=job.title, sites=sites, links=links)
