@@ -8,7 +8,7 @@ from focused.store.links import to_entry
 _GENERATION = 30_000
 _CHANGED_BY_TURNS = (
     *("url", "host", "offset", "retries", "redirects", "revisit", "request", "kind", "watch"),
-    *("depth", "parent", "anchor", "linked_url"),
+    *("depth", "parent", "anchor", "linked_url", "published"),
 )
 _UNSTORED = (State.NEW, State.TAKEN)
 _DONE = (State.FETCHED, State.SKIPPED, State.ALIAS)

@@ -13,7 +13,7 @@ from focused.net.urls import host_of, key_of, normalise
 from focused.scorers import ScoredPage
 from focused.store import Change, Entry, Record, Reply, Store
 from focused.store.index import Words
-from focused.store.record import timestamp
+from focused.store.record import LONG_COLUMNS, timestamp
 
 _CANDIDATES = 3
 _METADATA = ("headline", "published", "author", "description", "tags")
@@ -38,6 +38,7 @@ class Recorder:
         self._store = store
         self._run = run
         self._kinds = kinds
+        self._killed_runs = store.runs.latest()[:-1]
         # Pages that are on their way to the store can be copied as well.
         self._unstored: dict[int, tuple[set[int], Record]] = {}
 
@@ -60,7 +61,8 @@ class Recorder:
                 if earlier.extractor != EXTRACTOR_VERSION:
                     earlier.digest = digest_of(document)
                 return self._confirmed(earlier, "unchanged")
-            record.status, record.changes = "changed", earlier.changes + 1
+            record.status = "new" if self._untold(earlier) == "new" else "changed"
+            record.changes = earlier.changes + 1
             if earlier.kind == "listing" and earlier.headline == record.headline:
                 record.kind = "listing"  # which may have shown only beside the page it repeats
         elif original := self._settle_copies(change, record, fetched.fingerprint):
@@ -93,6 +95,9 @@ class Recorder:
         record.depth, record.parent, record.anchor = entry.depth, entry.parent, entry.anchor
         record.site, record.published = host_of(record.url), record.published or entry.published
         record.links, record.reply = [link.url for link in document.links], fetched.reply
+        record.anchors = [link.anchor for link in document.links]
+        record.nofollow_links = [link.url for link in document.links if link.nofollow]
+        record.is_nofollow = "nofollow" in document.robots
         record.etag, record.last_modified = fetched.etag, fetched.last_modified
         record.fetched_at = record.changed_at = now
         record.run = record.news_run = self._run
@@ -101,6 +106,8 @@ class Recorder:
 
     def _confirmed(self, earlier: Record, status: str) -> Change:
         now = timestamp()
+        if status == "unchanged":
+            status = self._untold(earlier) or status
         record = replace(earlier, status=status, fetched_at=now, run=self._run, amended=None)
         record.checks += 1
         if status == "gone":
@@ -109,6 +116,11 @@ class Recorder:
                 record.changed_at, record.changes = now, earlier.changes + 1
                 record.news_run = self._run
         return Change(record=record, is_same_content=True)
+
+    def _untold(self, page: Record) -> str:
+        """Return `new` or `changed` if a killed run found that, since this run will tell it."""
+        is_untold = page.news_run in self._killed_runs and page.status in ("new", "changed")
+        return page.status if is_untold else ""
 
     def _settle_copies(
         self, change: Change, record: Record, fingerprint: Fingerprint
@@ -182,7 +194,7 @@ def _shows(page: Record, post: Record) -> bool:
 def _without_content(record: Record, **values: Any) -> Record:
     """Without its validators too, so that a revisit reads the page anew."""
     blank = Record(record.key, record.url)
-    content = ("h1", "h2", "text", "links", "snippet", "matched", "reply", "etag", "last_modified")
+    content = (*LONG_COLUMNS, "snippet", "matched", "etag", "last_modified")
     return replace(
         record, **{name: getattr(blank, name) for name in (*content, *_METADATA)} | values
     )

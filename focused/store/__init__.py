@@ -23,14 +23,15 @@ def open_store(
     *,
     write: bool = False,
     steer: bool = False,
+    briefly: bool = False,
     must_exist: bool = False,
     lease: float = LEASE_SECONDS,
 ) -> Store:
     """Open the job in a folder or at a PostgreSQL URL. With neither, make a temporary store.
 
     Writing makes the job if it is missing. Reading is safe while a crawl writes, and so
-    is `steer`, with which `store.marks` can be written as well.
-    `must_exist` and `lease` are for a worker of a shared job.
+    is `steer`, with which `store.marks` can be written as well. A crawl that starts waits
+    for one who writes `briefly`. `must_exist` and `lease` are for a worker of a shared job.
     """
     if job and is_postgres_url(job):
         try:
@@ -46,4 +47,4 @@ def open_store(
 
     from focused.store.sqlite import open_sqlite
 
-    return open_sqlite(Path(job).expanduser() if job else None, write, steer)
+    return open_sqlite(Path(job).expanduser() if job else None, write, steer, briefly)

@@ -43,11 +43,13 @@ class Change:
     bands: Sequence[int] = ()
     refused_links: Counter[str] = field(default_factory=Counter)
     reopened: list[int] = field(default_factory=list)
-    """The keys of entries that were put off, and now wait again."""
+    """The keys of entries that were put off or in the backlog, and now wait again."""
     withdrawn: dict[int, str] = field(default_factory=dict)
     """Entries to put off after all, each with the reason. What this run stored of them goes."""
     revised: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New values for some short columns of other stored pages, by key."""
+    is_steered: bool = False
+    """True if marks or blocks have changed, and with them what is exported."""
     late_copies: "Callable[[], Change | None] | None" = None
     """Called once the page is in a shared store, to find what other workers stored meanwhile."""
     pages_by_host: Counter[str] = field(default_factory=Counter)

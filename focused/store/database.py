@@ -27,6 +27,9 @@ class Database(Protocol):
 
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None: ...
 
+    def run_aside(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        """Write to a table of steering.sql by a connection of its own, as a reader may too."""
+
     def among(self, column: str, numbers: Iterable[int]) -> tuple[str, Any]:
         """Return a condition that a column is one of these integers, and its one value."""
 

@@ -4,10 +4,6 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any
 
-# These three are no longer used by the store, and go once their last caller has.
-REDIRECT_OFFSET = SEED_OFFSET = 0
-SITEMAP = "(sitemap)"
-
 _LARGEST_OFFSET = 10**14  # so that no rank reaches the next precedence in `links.sort_key`
 
 

@@ -31,8 +31,6 @@ CREATE TABLE earlier_topics (
     topic bytea NOT NULL
 );
 
-CREATE TABLE analyses (key bigint, name text, value text NOT NULL, PRIMARY KEY (key, name));
-
 ALTER TABLE pages ADD COLUMN kind text NOT NULL DEFAULT 'content';
 ALTER TABLE pages ADD COLUMN headline text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN published text NOT NULL DEFAULT '';
@@ -40,6 +38,7 @@ ALTER TABLE pages ADD COLUMN author text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN description text NOT NULL DEFAULT '';
 ALTER TABLE pages ADD COLUMN tags text NOT NULL DEFAULT '[]';
 ALTER TABLE pages ADD COLUMN extractor integer NOT NULL DEFAULT 0;
+ALTER TABLE pages ADD COLUMN is_nofollow integer NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN digest bigint NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN confidence float8 NOT NULL DEFAULT 0;
 ALTER TABLE pages ADD COLUMN site text NOT NULL DEFAULT '';
@@ -49,6 +48,8 @@ UPDATE pages SET site = coalesce((SELECT host FROM links WHERE links.key = pages
 UPDATE pages SET news_run = CASE WHEN status != 'unchanged' AND changed_at = fetched_at THEN run ELSE 0 END;
 CREATE INDEX copies ON pages (id) WHERE copy_of != '';
 
+ALTER TABLE contents ADD COLUMN anchors text NOT NULL DEFAULT '[]';
+ALTER TABLE contents ADD COLUMN nofollow_links text NOT NULL DEFAULT '[]';
 ALTER TABLE contents ADD COLUMN items text NOT NULL DEFAULT '[]';
 
 DROP INDEX waiting_by_host;

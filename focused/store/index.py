@@ -31,6 +31,9 @@ class Match:
 class Index(Protocol):
     def add(self, page_id: int, words: Words) -> None: ...
 
+    def begin_again(self) -> None:
+        """Prepare for every page to be added once more, with other words."""
+
     def search(self, match: Match, limit: int | None = None) -> list[tuple[int, float]]:
         """Return the id and the rank of each page that matches, highest rank first, ties by id.
 
@@ -48,6 +51,10 @@ class SqliteIndex:
     def add(self, page_id: int, words: Words) -> None:
         """Other writes in between would make FTS5 start a new segment for every page."""
         self._unwritten.append((page_id, *words))
+
+    def begin_again(self) -> None:
+        self._unwritten.clear()
+        self._database.run("INSERT INTO words (words) VALUES ('delete-all')")
 
     def write(self) -> None:
         """Write the pages that were added. This must come before each commit."""

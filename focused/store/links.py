@@ -8,7 +8,7 @@ import msgpack
 
 from focused.net.urls import host_of
 from focused.store.database import Database, Row, placeholders
-from focused.store.entry import SITEMAP, Entry, LinkKind, State
+from focused.store.entry import Entry, LinkKind, State
 from focused.store.record import PAGES
 
 COLUMNS = (
@@ -50,10 +50,6 @@ def packed(notes: object) -> bytes | None:
 
 def new_row(entry: Entry, run: int) -> Row:
     """Return the `NEW_COLUMNS` of an entry that was just found."""
-    if entry.anchor == SITEMAP and not entry.depth:
-        entry.kind = LinkKind.SITEMAP
-    elif not (entry.depth or entry.kind or entry.parent):
-        entry.kind = LinkKind.SEED
     return (
         *(entry.key, entry.url, entry.host, entry.depth, entry.parent, entry.anchor),
         *(int(entry.state), entry.priority, entry.offset, packed(entry.evidence)),
@@ -183,11 +179,11 @@ class Links:
         self._reopen_where(f"state IN ({listed}){seeds}")
 
     def reopen_keys(self, keys: Sequence[int]) -> list[str]:
-        """Let these entries wait again if they were put off, and return the host of each."""
+        """Let these entries wait, if put off or in the backlog, and return the host of each."""
         if not keys:
             return []
         condition, value = self._database.among("key", keys)
-        return self._reopen_where(f"state = 4 AND {condition}", [value])
+        return self._reopen_where(f"state IN (4, 6) AND {condition}", [value])
 
     def promote_to_seeds(self, entries: Sequence[Entry]) -> list[str]:
         """Make seeds of known entries that have no page. Return the host of each that reopens."""
@@ -248,6 +244,32 @@ class Links:
                 [BLOCKED, host],
             )
         )
+
+    def forget_ratings(self) -> None:
+        """Clear what the strategy gave to any entry. The order of revisits stays."""
+        self._database.run(
+            "UPDATE links SET priority = 0, evidence = NULL "
+            "WHERE revisit = 0 AND (priority != 0 OR evidence IS NOT NULL)"
+        )
+
+    def waiting_without_page(self) -> list[tuple[str, int]]:
+        """Return the parent and key of the waiting links that sitemaps and feeds gave."""
+        return self._database.run(
+            "SELECT parent, key FROM links WHERE state = 0 AND parent != '' "
+            "AND parent IN (SELECT url FROM links WHERE kind IN (2, 3)) ORDER BY parent, id"
+        )
+
+    def put_off_again(self, reason: str) -> list[int]:
+        """Make put-off entries of those skipped for a reason, as such or after a redirect.
+
+        Return their keys.
+        """
+        rows = self._database.run(
+            "UPDATE links SET state = 4 WHERE state = 3 AND reason IS NOT NULL "
+            "AND (reason = ? OR reason LIKE ?) RETURNING key",
+            [reason, f"redirect: {reason}%"],
+        )
+        return [key for (key,) in rows]
 
     def with_reason(self, reason: str) -> list[tuple[int, str]]:
         """Return the key and host of each entry that was skipped or put off for this reason."""

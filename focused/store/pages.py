@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import msgpack
 
+from focused.net.urls import key_of
 from focused.store.database import Database, Row, placeholders
 from focused.store.index import Index, Words
 from focused.store.record import LONG_COLUMNS, PAGES, SHORT_COLUMNS, Record, Reply
@@ -59,6 +60,34 @@ class Pages:
         """Return the ids of the pages that are not hidden, in the order of their fetches."""
         rows = self._database.run(f"SELECT id, run FROM {PAGES} WHERE hidden = '' ORDER BY number")
         return [page_id for page_id, run in rows if before_run is None or run < before_run]
+
+    def all_ids(self) -> list[int]:
+        """Return the ids of all pages, hidden ones too, in the order of their fetches."""
+        return [row[0] for row in self._database.run("SELECT id FROM pages ORDER BY number")]
+
+    def most_doubtful_keys(self, count: int) -> list[int]:
+        """Return the keys of the unmarked pages whose confidence is nearest to even."""
+        rows = self._database.run(
+            f"SELECT key FROM {PAGES} WHERE hidden = '' AND mark = '' "
+            "ORDER BY abs(confidence - 0.5), id LIMIT ?",
+            [count],
+        )
+        return [key for (key,) in rows]
+
+    def keys_at(self, urls: Iterable[str]) -> dict[str, int]:
+        """Return the key of the page that each URL stands for. Unknown URLs are left out.
+
+        A URL that redirected stands for the page that it led to, and a duplicate for its original.
+        """
+        rows = self._database.run("SELECT key, url, copy_of FROM pages")
+        by_url = {url: key for key, url, _ in rows}
+        shown = {key: by_url.get(copy_of, key) for key, _, copy_of in rows}
+        keys = {url: by_url.get(url) or key_of(url) for url in urls}
+        condition, value = self._database.among("key", keys.values())
+        query = f"SELECT key, alias_of FROM links WHERE {condition} AND alias_of IS NOT NULL"
+        owners: dict[int, int] = dict(self._database.run(query, [value]))
+        found = {url: shown.get(key) or shown.get(owners.get(key, 0)) for url, key in keys.items()}
+        return {url: key for url, key in found.items() if key}
 
     def best(self, count: int) -> list[tuple[float, str, str]]:
         """Return the score, title and URL of the best pages."""
@@ -130,7 +159,6 @@ class Pages:
     def delete(self, key: int) -> None:
         """Remove a page. Its bands and words stay, but lead to no page."""
         run = self._database.run
-        run("DELETE FROM analyses WHERE key = ?", [key])
         for (old_id,) in run("DELETE FROM pages WHERE key = ? RETURNING id", [key]):
             run("DELETE FROM contents WHERE page = ?", [old_id])
 
@@ -185,18 +213,10 @@ class Pages:
         return [EarlierText(*row) for row in rows]
 
     def analysis(self, key: int, name: str) -> Any:
-        """Return what the analysis of this name found in a page's present text, or None."""
+        """Return what `Store.keep_analyses` kept of a page under this name, or None."""
         query = "SELECT value FROM analyses WHERE key = ? AND name = ?"
         rows = self._database.run(query, [key, name])
         return json.loads(rows[0][0]) if rows else None
-
-    def set_analysis(self, key: int, name: str, value: Any) -> None:
-        """Keep a value that JSON can hold, until the page's text changes."""
-        self._database.run(
-            "INSERT INTO analyses VALUES (?, ?, ?) "
-            "ON CONFLICT (key, name) DO UPDATE SET value = excluded.value",
-            [key, name, json.dumps(value, ensure_ascii=False)],
-        )
 
     def amend(self, key: int, item: dict[str, Any] | None) -> None:
         self._database.run(

@@ -2,7 +2,10 @@
 
 from dataclasses import KW_ONLY, dataclass, field, fields
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import Any
+
+from focused.extract import Document, Link
 
 
 def timestamp(seconds: float | None = None) -> str:
@@ -76,11 +79,29 @@ class Record:
     checks: int = 0
     changes: int = 0
     title_is_given: bool = True
+    anchors: list[str] = field(default_factory=list)
+    """The text of each of `links`. The first release kept none."""
+    nofollow_links: list[str] = field(default_factory=list)
+    """Those of `links` that have `rel="nofollow"`."""
+    is_nofollow: bool = False
+    """True if the page's robots directives forbid following any of its links."""
     amended: dict[str, Any] | None = None
     """The item as a user's pipelines left it, if they changed it."""
     items: list[dict[str, Any]] = field(default_factory=list)
     """The items that a user's own spider made of the page."""
     reply: Reply | None = None
+
+    def document(self) -> Document:
+        """Return the page as it was extracted, as far as that is stored."""
+        shared = {each.name for each in fields(Document)} & {each.name for each in fields(self)}
+        document = Document(**{name: getattr(self, name) for name in shared - {"links"}})
+        nofollow = set(self.nofollow_links)
+        document.links = [
+            Link(url, anchor, nofollow=url in nofollow)
+            for url, anchor in zip_longest(self.links, self.anchors, fillvalue="")
+        ]
+        document.robots = frozenset({"nofollow"} if self.is_nofollow else ())
+        return document
 
     def fields(self) -> dict[str, Any]:
         """Return the page as it is exported."""
@@ -95,7 +116,17 @@ class Record:
 FIELDS = tuple(each.name for each in fields(Record)[1:] if not each.kw_only)
 """The exported fields. New ones go last, so that a CSV's columns keep their places."""
 
-LONG_COLUMNS = ("h1", "h2", "text", "links", "amended", "items", "reply")
+LONG_COLUMNS = (
+    "h1",
+    "h2",
+    "text",
+    "links",
+    "anchors",
+    "nofollow_links",
+    "amended",
+    "items",
+    "reply",
+)
 """The columns of `contents`. The others are in `pages`."""
 SHORT_COLUMNS = tuple(
     each.name for each in fields(Record) if each.name not in (*LONG_COLUMNS, "mark")

@@ -18,25 +18,26 @@ FILE_NAME = "job.sqlite"
 STEERING_FILE = "steering.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")
 _PAGE_BYTES = 4096
+_BRIEF_SECONDS = 120
 _CACHE_KIB = 64 * 1024
 _LOG_PAGES = 8000  # most commits write the same pages of the indexes, which are then copied once
 _CHECKED_BYTES = 256 << 20  # a larger file takes too long to check whole at every start
 
 
-def open_sqlite(folder: Path | None, write: bool, steer: bool) -> Store:
-    database = (SteeredSqlite if steer else Sqlite)(folder, write)
+def open_sqlite(folder: Path | None, write: bool, steer: bool, briefly: bool) -> Store:
+    database = SteeredSqlite(folder, False) if steer else Sqlite(folder, write, briefly)
     return Store(database, database.index, str(folder or ""))
 
 
 class Sqlite:
     """Writes gather in one open transaction until `commit`, which makes them cheap."""
 
-    def __init__(self, folder: Path | None, write: bool) -> None:
+    def __init__(self, folder: Path | None, write: bool, briefly: bool = False) -> None:
         self._job = f"the job {folder}" if folder else "the crawl's temporary store"
         self._folder = folder
         self.index = SqliteIndex(self)
         self._failure: FocusedError | None = None
-        self._lock = _lock(folder) if folder and write else None
+        self._locks = _locks(folder, briefly) if folder and write else []
         try:
             self._connection = self._connect(write)
             self._prepare(write)
@@ -114,9 +115,7 @@ class Sqlite:
         path = self._folder and self._folder / STEERING_FILE
         if path and write:
             self._uri(path, write)
-            with closing(sqlite3.connect(path, isolation_level=None, timeout=30)) as steering:
-                steering.execute("PRAGMA journal_mode = WAL")
-                steering.executescript(migrations.script("steering.sql"))
+            _connect_steering(path).close()
         if path and path.is_file():
             run("ATTACH ? AS steering", [self._uri(path, write)])
             if self._value("SELECT count(*) FROM steering.sqlite_master WHERE name = 'blocked'"):
@@ -138,6 +137,16 @@ class Sqlite:
         except sqlite3.Error as error:
             raise self._fail(error) from None
 
+    def run_aside(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        if self._folder is None:
+            self.run_many(sql, rows)
+            return
+        try:
+            with closing(_connect_steering(self._folder / STEERING_FILE)) as steering, steering:
+                steering.executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise StoreError(f"cannot write {self._job}: {error}") from None
+
     def among(self, column: str, numbers: Iterable[int]) -> tuple[str, Any]:
         return f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(numbers))
 
@@ -155,7 +164,7 @@ class Sqlite:
         self.run("BEGIN")
 
     def close(self) -> None:
-        for connection in (getattr(self, "_connection", None), self._lock):
+        for connection in (getattr(self, "_connection", None), *self._locks):
             if connection:
                 with suppress(sqlite3.Error):
                     connection.close()
@@ -204,6 +213,18 @@ class SteeredSqlite(Sqlite):
         """Every change is committed as it is made."""
 
 
+def _connect_steering(path: Path) -> sqlite3.Connection:
+    """Open the file of steering.sql's tables for writing, and make it if it is missing."""
+    connection = sqlite3.connect(path, timeout=30)
+    try:
+        connection.execute("PRAGMA journal_mode = WAL")
+        connection.executescript(migrations.script("steering.sql"))
+    except sqlite3.Error:
+        connection.close()
+        raise
+    return connection
+
+
 def _size(path: Path) -> int:
     try:
         return path.stat().st_size
@@ -211,11 +232,42 @@ def _size(path: Path) -> int:
         return 0
 
 
-def _lock(folder: Path) -> sqlite3.Connection:
+def is_in_use(folder: Path) -> bool:
+    """Whether a crawl is running on the job in a folder."""
+    return _is_held(folder / "lock") and not _is_held(folder / "gate")
+
+
+def _is_held(path: Path) -> bool:
+    try:
+        uri = f"{path.absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(uri, uri=True, timeout=0)) as lock:
+            lock.execute("SELECT count(*) FROM sqlite_master")
+    except sqlite3.Error as error:
+        return error.sqlite_errorname == "SQLITE_BUSY"
+    return False
+
+
+def _locks(folder: Path, briefly: bool) -> list[sqlite3.Connection]:
+    """Lock a job for writing. A second crawl is refused, but a brief writer is waited for."""
+    if briefly and is_in_use(folder):
+        raise JobInUse(f"the job {folder} is in use by another crawl")
+    gate = _lock(folder, "gate", _BRIEF_SECONDS)
+    try:
+        lock = _lock(folder, "lock", timeout=1)  # `is_in_use` holds it for a moment
+    except FocusedError:
+        gate.close()
+        raise
+    if briefly:
+        return [lock, gate]
+    gate.close()
+    return [lock]
+
+
+def _lock(folder: Path, name: str, timeout: float) -> sqlite3.Connection:
     """Hold a lock that works on every system and ends with the process, however that ends."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        lock = sqlite3.connect(folder / "lock", isolation_level=None, timeout=0)
+        lock = sqlite3.connect(folder / name, isolation_level=None, timeout=timeout)
         lock.execute("PRAGMA journal_mode = OFF")
         lock.execute("BEGIN EXCLUSIVE")
     except (OSError, sqlite3.Error) as error:

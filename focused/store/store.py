@@ -1,5 +1,6 @@
 """A job's tables, and how a change is written to them."""
 
+import json
 import time
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -9,13 +10,13 @@ import msgpack
 
 from focused.net.urls import is_within
 from focused.store.change import Change
-from focused.store.database import Database
+from focused.store.database import Database, StoreError
 from focused.store.entry import Entry, LinkKind, State
 from focused.store.index import Index
 from focused.store.links import Links
 from focused.store.marks import Marks
 from focused.store.pages import Pages
-from focused.store.record import PAGES
+from focused.store.record import PAGES, timestamp
 from focused.store.runs import Runs
 
 _SKIPPED = "skipped/"
@@ -65,6 +66,42 @@ class Store:
                 "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
                 [value for row in rows for value in row],
             )
+
+    def replace_topic(self, facts: Mapping[str, Any]) -> None:
+        """Keep the present topic among the earlier ones, and note the facts of a new one."""
+        with self.database.atomic():
+            self.database.run(
+                "INSERT INTO earlier_topics SELECT (SELECT count(*) + 1 FROM earlier_topics), ?, "
+                "arguments.value, topic.value FROM facts arguments, facts topic "
+                "WHERE arguments.name = 'arguments' AND topic.name = 'topic'",
+                [timestamp()],
+            )
+            self.set_facts(facts)
+
+    def earlier_topics(self) -> list[tuple[str, dict[str, str]]]:
+        """Return when each earlier topic was replaced, and its arguments, oldest first."""
+        query = "SELECT replaced_at, arguments FROM earlier_topics ORDER BY version"
+        return [(moment, msgpack.unpackb(packed)) for moment, packed in self.database.run(query)]
+
+    def keep_analyses(self, name: str, values: Mapping[int, Any]) -> bool:
+        """Keep a JSON value for each of these pages' keys. Return False if that cannot be done.
+
+        A reader may call this too, beside a crawl. It need not see what it has kept.
+        """
+        rows = [(key, name, json.dumps(values[key])) for key in sorted(values)]
+        try:
+            self.database.run_aside(
+                "INSERT INTO analyses VALUES (?, ?, ?) "
+                "ON CONFLICT (key, name) DO UPDATE SET value = excluded.value",
+                rows,
+            )
+        except StoreError:
+            return False
+        return True
+
+    def is_being_crawled(self) -> bool:
+        """Whether a job that is open for writing has workers. Ask before `begin_run`."""
+        return False
 
     def read_counts(self) -> Counter[str]:
         return Counter(dict(self.database.run("SELECT name, value FROM counts")))
@@ -141,6 +178,7 @@ class Store:
             moved[host] += 0
         for key, values in sorted(change.revised.items()):
             amounts.update(relevant=self.pages.revise(key, values), revisions=1)
+        amounts["revisions"] += change.is_steered
         if change.withdrawn:
             self._withdraw(change, amounts)
         if self.blocked:
@@ -229,7 +267,7 @@ class Store:
         refused = [
             (name.removeprefix(_SKIPPED), count, "")
             for name, count in self.read_counts().items()
-            if name.startswith(_SKIPPED)
+            if name.startswith(_SKIPPED) and count > 0
         ]
         merged: dict[str, tuple[str, int, str]] = {}
         for reason, count, example in (*refused, *hidden, *self.links.reasons()):

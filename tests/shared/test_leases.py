@@ -166,4 +166,6 @@ def test_the_counts_are_right_after_workers_race_over_the_same_links(join, sql):
     waiting = sql("SELECT count(*) FROM links WHERE state = 0")
     assert sql("SELECT value FROM counts WHERE name = 'waiting'") == waiting
     best = "SELECT host, max(priority) FROM links WHERE state = 0 GROUP BY 1 ORDER BY 1"
-    assert sql("SELECT name, sort_key FROM hosts WHERE sort_key IS NOT NULL ORDER BY 1") == sql(best)
+    assert sql("SELECT name, sort_key FROM hosts WHERE sort_key IS NOT NULL ORDER BY 1") == sql(
+        best
+    )

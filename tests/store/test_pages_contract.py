@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from focused.errors import WrongCall
-from focused.store import Change, Record, Reply, State
+from focused.store import Change, LinkKind, Record, Reply, State
 from focused.store.index import Match
 from tests.store.making import Worker, entry
 
@@ -42,7 +42,7 @@ def test_pages_are_numbered_and_hidden_ones_are_not_exported(store):
 
 def test_reasons_are_counted(store):
     worker = Worker(store)
-    worker.add(entry("a/seed", depth=0))
+    worker.add(entry("a/seed", depth=0, kind=LinkKind.SEED))
     taken = worker.take()
     taken.reason = "HTTP 404"
     worker.end(taken, State.SKIPPED, refused_links=Counter(nofollow=2, none=0))
@@ -75,6 +75,16 @@ def test_a_reader_keeps_one_view_beside_a_crawl(store, opened):
     worker.fetch("a/2")
     worker.queue.keep_alive()
     assert [len(each.pages.exported_ids()) for each in (reader, opened(write=False))] == [1, 2]
+
+
+def test_a_reader_keeps_analyses_beside_a_crawl(store, opened):
+    worker = Worker(store)
+    key = worker.fetch("a/1")
+    worker.queue.keep_alive()
+    worker.fetch("a/uncommitted")
+    assert opened(write=False).keep_analyses("entities", {key: [{"text": "Māori"}]})
+    pages = opened(write=False).pages
+    assert [pages.analysis(key, name) for name in ("entities", "x")] == [[{"text": "Māori"}], None]
 
 
 def test_a_missing_job_cannot_be_read(opened):

@@ -106,16 +106,14 @@ def test_copies_that_two_workers_fetch_at_once_are_one(opened):
     assert ([*one.exported()], one.store.read_counts()["relevant"]) == ([POST.url], 1)
 
 
-def test_earlier_texts_are_kept_up_to_the_limit_and_analyses_are_not(store):
+def test_earlier_texts_are_kept_up_to_the_limit(store):
     crawl = Recording(store)
     key = crawl.visit(replace(POST, text="version a")).key
-    store.pages.set_analysis(key, "entities", [{"text": "Darwin"}])
-    assert store.pages.analysis(key, "entities") == [{"text": "Darwin"}]
     for letter in "bcdefghh":
         page = crawl.visit(replace(POST, text=f"version {letter}"))
     earlier = "".join(each.text[-1] for each in store.pages.earlier_texts(key))
     assert (earlier, page.changes) == ("gfedcba"[:EARLIER_TEXTS], 7)
-    assert (store.pages.analysis(key, "entities"), page.published) == (None, "2020-01-01")
+    assert page.published == "2020-01-01"
 
 
 BODY = "Herons build in colonies.\nThere are 12 nests."

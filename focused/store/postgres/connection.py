@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
@@ -84,6 +84,10 @@ class Postgres:
     def run_many(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
         for values in rows:
             self.run(sql, values)
+
+    def run_aside(self, sql: str, rows: Iterable[Sequence[Any]]) -> None:
+        with closing(Postgres(self._address, write=True, idle_seconds=0)) as other, other.atomic():
+            other.run_many(sql, rows)
 
     def run_script(self, script: str, values: Sequence[Any] | None = None) -> list[Row]:
         """Send several statements, with `%s` for their values, and return the first one's rows."""

@@ -25,9 +25,14 @@ class PostgresIndex:
     def add(self, page_id: int, words: Words) -> None:
         parts = [_TOKEN.findall(part) for part in words]
         self._database.run(
-            "INSERT INTO words VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO words VALUES (?, ?, ?, ?, ?) ON CONFLICT (page) DO UPDATE "
+            "SET (tokens, title, headings, text) = "
+            "(excluded.tokens, excluded.title, excluded.headings, excluded.text)",
             [page_id, sum(map(len, parts)), *map(_spaced, parts)],
         )
+
+    def begin_again(self) -> None:
+        """`add` replaces a page's words, so a search misses no page meanwhile."""
 
     def search(self, match: Match, limit: int | None = None) -> list[tuple[int, float]]:
         [(pages, mean_length)] = self._database.run("SELECT count(*), avg(tokens) FROM words")

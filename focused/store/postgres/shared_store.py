@@ -80,6 +80,10 @@ class SharedStore(Store):
         self._note_counts(self.read_counts())
         return self.counts["runs"]
 
+    def is_being_crawled(self) -> bool:
+        query = "SELECT 1 FROM workers WHERE expires_at > clock() LIMIT 1"
+        return bool(self.database.run(query))
+
     def recount_waiting(self) -> None:
         self._put_off_blocked()
         self.database.run("SELECT recount_waiting()")
@@ -139,7 +143,7 @@ class SharedStore(Store):
     def _join(self, revisit_before: str | None, watch: bool) -> None:
         run = self.database.run
         schema.lock_start(self.database)
-        is_running = bool(run("SELECT 1 FROM workers WHERE expires_at > clock() LIMIT 1"))
+        is_running = self.is_being_crawled()
         counts = self.read_counts()
         begins_run = not is_running or (revisit_before and not counts["revisiting"])
         if begins_run:

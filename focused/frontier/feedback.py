@@ -1,0 +1,107 @@
+"""Take up a user's marks and blocks: re-rank what waits, and judge the other pages again."""
+
+import time
+from collections.abc import Callable, Set
+
+from focused.frontier.cache import EntryCache
+from focused.frontier.verdict import verdict_on
+from focused.net.urls import hash_of, is_within
+from focused.store import Change, State, Store
+from focused.store.links import BLOCKED
+from focused.strategies import Strategy
+
+MOST_REJUDGED = 5000
+"""New marks revise the verdicts on this many pages at most, the most doubtful first."""
+
+_IS_RELEVANT = {"yes": True, "no": False, "": None}
+_NOTABLE_CONFIDENCE = 0.01
+
+
+class Feedback:
+    """The marks and blocks themselves hold as soon as they are stored. This learns from them."""
+
+    def __init__(
+        self,
+        store: Store,
+        apply: Callable[[Change], object],
+        entries: EntryCache,
+        strategy: Strategy,
+        kinds: Set[str],
+    ) -> None:
+        self._store, self._apply, self._entries = store, apply, entries
+        self._strategy, self._kinds = strategy, kinds
+        self._marks = store.marks.all()
+        self._taught: dict[int, str] = {}
+        """The marks that the strategy has been given. Each run gives it all of them again."""
+        self._unjudged: list[int] | None = None
+
+    def poll(self, seconds: float) -> bool:
+        """Work on what is new for about so many seconds. Return whether all of it is done."""
+        deadline = time.monotonic() + seconds
+        self._follow_blocks()
+        if (marks := self._store.marks.all()) != self._marks:
+            self._marks, self._unjudged = marks, None
+            self._apply(Change(is_steered=True))
+        for key, mark in marks.items():
+            if self._taught.get(key) != mark:
+                self._teach(key, mark)
+                if time.monotonic() > deadline:
+                    return False
+        return not marks or self._rejudge(deadline)
+
+    def reopen_unblocked(self) -> None:
+        """Let the links of hosts that are no longer blocked wait again."""
+        put_off = self._store.links.with_reason(BLOCKED)
+        keys = [key for key, host in put_off if not is_within(host, self._store.blocked)]
+        self._apply(Change(reopened=keys))
+
+    def _follow_blocks(self) -> None:
+        store = self._store
+        if (blocked := set(store.marks.blocked())) == store.blocked:
+            return
+        store.blocked = blocked
+        change = Change(is_steered=True)
+        hosts = [host for host in store.links.waiting_hosts() if is_within(host, blocked)]
+        change.pages_by_host.update(dict.fromkeys(hosts, 0))
+        self._apply(change)
+        self.reopen_unblocked()
+
+    def _teach(self, key: int, mark: str) -> None:
+        self._taught[key] = mark
+        record, entry = self._store.pages.get(key), self._entries.get([key]).get(key)
+        if record and entry:
+            page = self._strategy.topic.assess(record.document())
+            changed = self._strategy.mark(page, entry, _IS_RELEVANT[mark], self._entries)
+            self._apply(Change(reranked=[each for each in changed if each.state is State.WAITING]))
+
+    def _rejudge(self, deadline: float) -> bool:
+        if self._unjudged == []:
+            return True
+        digest = hash_of(repr(sorted(self._marks.items())))
+        if self._unjudged is None:
+            can_learn = type(self._strategy).reconsider is not Strategy.reconsider
+            is_due = can_learn and self._store.fact("judged_marks") != digest
+            keys = self._store.pages.most_doubtful_keys(MOST_REJUDGED) if is_due else []
+            self._unjudged = keys[::-1]
+        change = Change()
+        while self._unjudged:
+            self._judge(self._unjudged.pop(), change)
+            if time.monotonic() > deadline:
+                break
+        self._apply(change)
+        if not self._unjudged:
+            self._store.set_fact("judged_marks", digest)
+        return not self._unjudged
+
+    def _judge(self, key: int, change: Change) -> None:
+        record, entry = self._store.pages.get(key), self._entries.get([key]).get(key)
+        if record is None or entry is None or record.mark:
+            return
+        topic = self._strategy.topic
+        page = topic.assess(record.document())
+        if (confidence := self._strategy.reconsider(page, entry)) is None:
+            return
+        verdict = verdict_on(page, topic, confidence, self._kinds)
+        has_moved = abs(verdict.confidence - record.confidence) >= _NOTABLE_CONFIDENCE
+        if has_moved or verdict.relevant != record.relevant:
+            change.revised[key] = {"relevant": verdict.relevant, "confidence": verdict.confidence}

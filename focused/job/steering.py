@@ -1,0 +1,128 @@
+"""Mark a job's pages and block its hosts, whether it is running or not."""
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from focused.errors import WrongCall
+from focused.frontier.cache import EntryCache
+from focused.frontier.feedback import Feedback
+from focused.job.options import Options
+from focused.net.urls import host_of, is_within, resolve
+from focused.scorers import Topic
+from focused.store import Change, Store, open_store
+from focused.store.database import JobInUse
+from focused.strategies import strategy_class
+
+
+@dataclass(frozen=True)
+class Steered:
+    """What a call of `steer` did."""
+
+    marks: dict[int, str]
+    """The marks that were stored, by their pages' keys."""
+    unknown_urls: list[str]
+    """The URLs that were passed over, since they are no pages of the job."""
+    blocked: dict[str, int]
+    """Each host that was blocked, with the number of its pages that are stored."""
+    unblocked: list[str]
+
+
+def steer(
+    job: str,
+    marks: Mapping[str, str],
+    *,
+    block: Iterable[str] = (),
+    unblock: Iterable[str] = (),
+    optional: Iterable[str] = (),
+) -> Steered:
+    """Store marks and blocks, all or none. Every reader obeys them at once.
+
+    `marks` maps URLs to `yes`, `no`, or an empty string to take a mark back. A URL that is no page
+    of the job is refused, unless it is `optional`. A block holds for subdomains too.
+    """
+    to_block, to_unblock = ({*map(_host_name, hosts)} for hosts in (block, unblock))
+    if both := to_block & to_unblock:
+        raise WrongCall(f"{min(both)} is to be both blocked and unblocked")
+    if wrong := {*marks.values()} - {"yes", "no", ""}:
+        raise WrongCall(f"a mark is yes, no or empty, and not {min(wrong)!r}")
+    with open_store(job, steer=True) as store:
+        keys = store.pages.keys_at(marks) if marks else {}
+        unknown = [url for url in marks if url not in keys]
+        if refused := ({*unknown} - {*optional} if keys else {*unknown}):
+            more = f", nor are {len(refused) - 1:,} more" if len(refused) > 1 else ""
+            raise WrongCall(
+                f"{min(refused)} is no page of the job {store.name}{more}; nothing was marked"
+            )
+        by_key = _by_key(marks, keys)
+        _check_unblocking(store, to_unblock, to_block)
+        store.marks.write(by_key.values(), to_block, to_unblock)
+        pages = {host: _pages_within(store, host) for host in sorted(to_block)}
+    stored = {key: mark for key, _, mark in by_key.values()}
+    return Steered(stored, unknown, pages, sorted(to_unblock))
+
+
+def learn_from_marks(job: str) -> bool:
+    """Re-rank a stopped job's links and revise its verdicts, which can take some seconds.
+
+    Return False if a crawl is running, which does that itself.
+    """
+    try:
+        store = open_store(job, write=True, briefly=True, must_exist=True)
+    except JobInUse:
+        return False
+    with store:
+        if store.is_being_crawled():
+            return False
+        if arguments := store.fact("arguments"):
+            _learn(store, Options.of(arguments))
+        store.database.commit()
+    return True
+
+
+def _learn(store: Store, options: Options) -> None:
+    strategy = strategy_class(options.strategy)(Topic.restore(store.fact("topic")))
+    if learned := store.fact("strategy"):
+        strategy.restore(learned)
+    entries = EntryCache(store)
+
+    def apply(change: Change) -> None:
+        store.apply(change)
+        entries.trim(change)
+
+    feedback = Feedback(store, apply, entries, strategy, options.kinds)
+    feedback.poll(math.inf)
+    feedback.reopen_unblocked()
+
+
+def _by_key(marks: Mapping[str, str], keys: Mapping[str, int]) -> dict[int, tuple[int, str, str]]:
+    rows: dict[int, tuple[int, str, str]] = {}
+    for url, key in keys.items():
+        _, other_url, other_mark = rows.setdefault(key, (key, url, marks[url]))
+        if other_mark != marks[url]:
+            raise WrongCall(f"{other_url} and {url} are one page, but have different marks")
+    return rows
+
+
+def _check_unblocking(store: Store, hosts: set[str], to_block: set[str]) -> None:
+    blocked = set(store.marks.blocked())
+    for host in sorted(hosts):
+        if wider := [each for each in (blocked | to_block) - hosts if is_within(host, {each})]:
+            raise WrongCall(f"{host} is blocked as a part of {wider[0]}; unblock that")
+        if host not in blocked:
+            known = ", ".join(sorted(blocked)) or "none"
+            raise WrongCall(f"{host} is not blocked; the blocked hosts are: {known}")
+
+
+def _pages_within(store: Store, blocked: str) -> int:
+    return sum(pages for host, pages, *_ in store.hosts() if is_within(host, {blocked}))
+
+
+def _host_name(typed: str) -> str:
+    """Return the host that a name or a URL stands for."""
+    name = typed.strip().removeprefix("*").removeprefix(".")
+    url = resolve(name if "://" in name else f"http://{name}") or resolve(f"http://[{name}]")
+    if url is None or not re.fullmatch(r"[\w.:-]+", host_of(url)):
+        raise WrongCall(f"{typed!r} is not a host name such as example.org")
+    return host_of(url)
