@@ -12,6 +12,7 @@ from focused.failures import Refused
 from focused.frontier.frontier import TOO_DEEP, Findings, Frontier
 from focused.frontier.pace import Pace
 from focused.frontier.recorder import Fetched
+from focused.frontier.walls import WALL
 from focused.meta import TURN
 from focused.scorers import ScoredPage, Topic
 from focused.store import Entry, Turn
@@ -99,7 +100,9 @@ class AsyncFrontier:
             turn, reason = answer
             self._open[turn.entry.key] = _OpenTurn(turn)
             if reason:
-                self.skip(turn, Refused(reason, retryable=reason == TOO_DEEP, was_asked=False))
+                self.skip(
+                    turn, Refused(reason, retryable=reason in (TOO_DEEP, WALL), was_asked=False)
+                )
             then(None if reason else turn)
 
         self._executor.submit(take_turn, hand_on)

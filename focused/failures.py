@@ -22,6 +22,8 @@ _NETWORK_FAILURES: dict[type[Exception], str] = {
     exceptions.ResponseDataLossError: "reply cut short",
     exceptions.DownloadFailedError: "connection failed",
 }
+NO_ANSWER = (*_NETWORK_FAILURES, OSError)
+"""The exceptions of a request that reached no server."""
 _DECOMPRESSORS = ("zlib", "gzip", "brotli", "_brotli", "backports", "compression", "_zstd")
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import secrets
+import sys
 from collections import deque
 from typing import Any, Self
 
@@ -22,6 +23,7 @@ from focused.job.job import Job
 from focused.job.outcome import Outcome
 from focused.meta import FINDINGS, FOUND_ON, KIND
 from focused.net.urls import host_of, resolve
+from focused.scrapy_internals import open_files_limit
 from focused.serialization import OWN_ERRBACK, RequestSerializer
 from focused.store import Entry, LinkKind, State, Turn
 
@@ -47,7 +49,8 @@ class FrontierScheduler(BaseScheduler):
         self._crawler, self._spider = crawler, crawler.spider
         self._job, self._frontier, self._outcome = job, frontier, outcome
         self._serializer = RequestSerializer(self._spider, self._on_failure)
-        self._most_turns = crawler.settings.getint("CONCURRENT_REQUESTS") or float("inf")
+        concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize
+        self._most_turns = min(concurrency, open_files_limit() // 4)
         self._ready: deque[Request] = deque()
         self._is_running = self._should_ask = self._is_asking = False
         self._timer: asyncio.Handle | None = None

@@ -62,6 +62,7 @@ DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.redirects.RedirectMiddleware": 600,
     "focused.middlewares.cookies.CookiesMiddleware": 700,
     "focused.middlewares.pacing.PacingMiddleware": 940,
+    "focused.middlewares.outage.OutageMiddleware": 945,
     "focused.middlewares.authentication.AuthenticationMiddleware": 950,
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.offsite.OffsiteMiddleware": None,
@@ -101,6 +102,7 @@ FOCUSED_CREDENTIALS = None
 FOCUSED_CSV_WHOLE_CELLS = False
 FOCUSED_KEEP_BODIES = False
 FOCUSED_LEASE_SECONDS = 10.0
+FOCUSED_OUTAGE_SECONDS = 300.0
 FOCUSED_RENDER = False
 FOCUSED_RENDER_TIMEOUT = 20.0
 FOCUSED_SEARCH_SERVICE = None

@@ -13,6 +13,7 @@ from focused.frontier.recorder import Fetched, Recorder
 from focused.frontier.scope import Scope
 from focused.frontier.traps import TRAP, Traps
 from focused.frontier.verdict import DEFAULT_KINDS, verdict_on
+from focused.frontier.walls import SHRUNK, WALL, Walls
 from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
 from focused.steps import Steps
@@ -20,6 +21,7 @@ from focused.store import Change, Entry, LinkKind, Record, State, Store, Turn
 from focused.strategies import Strategy, Visit
 
 TOO_DEEP = "deeper than max_depth"
+OUTLOOK_FETCHES = 100
 _SNAPSHOT_SECONDS = 30
 
 
@@ -32,6 +34,10 @@ class Findings:
     """The rated links by key. A new one enters the frontier only if a request is made for it."""
     unreadable: str = ""
     """Why the response is no page, if it is none."""
+    blocked: str = ""
+    """Why the response is not the page that was asked for, which a later run may get."""
+    is_doubted: bool = False
+    """True if the response should be assessed again after the other revisits."""
 
     @property
     def record(self) -> Record | None:
@@ -48,8 +54,9 @@ class Frontier:
         budget: Budget,
         run: int,
         kinds: Set[str] = DEFAULT_KINDS,
+        walls: Walls | None = None,
     ) -> None:
-        self.strategy, self.budget, self.run = strategy, budget, run
+        self.strategy, self.budget, self.run, self.walls = strategy, budget, run, walls
         self.entries = EntryCache(store)
         self._store, self._queue, self._scope, self._kinds = store, queue, scope, kinds
         self._outlinks = Outlinks(self.entries, scope, budget)
@@ -102,6 +109,8 @@ class Frontier:
             return TOO_DEEP
         if self._traps.holds(entry.url, entry.parent):
             return TRAP
+        if self.walls and self.walls.passes_over(entry):
+            return WALL
         if entry.parent and not entry.redirects:
             return self._scope.refusal_of_target(entry.url)
         return None
@@ -109,6 +118,8 @@ class Frontier:
     def assess(self, entry: Entry, fetched: Fetched) -> Steps[Findings]:
         """Judge a fetched page, and let the strategy rate its links."""
         page = fetched.page
+        if no_page := self._check_for_wall(entry, page):
+            return no_page
         findings = Findings(self._recorder.record(entry, fetched))
         record = findings.record
         assert record is not None
@@ -158,6 +169,8 @@ class Frontier:
         # Only links can fail without end. Seeds and stored pages are limited in number.
         is_link = turn.entry.kind is not LinkKind.SEED and not turn.entry.revisit
         self.budget.failures += was_asked and is_link
+        if self.walls and reason.startswith(("HTTP 401", "HTTP 403")):
+            self.walls.note_denial(turn.entry, reason)
         state = State.PUT_OFF if retryable else State.SKIPPED
         self._end(turn, State.FETCHED if turn.entry.revisit else state, reason)
 
@@ -167,6 +180,10 @@ class Frontier:
     def redirect(self, turn: Turn, url: str) -> None:
         """Let an entry wait for its redirect's target, whose host has its own turn to wait for."""
         entry = turn.entry
+        if self.walls and self.walls.is_wall_target(entry, url, change := Change()):
+            self._apply(change)
+            self.skip(turn, WALL, retryable=True, was_asked=True)
+            return
         if reason := self._scope.refusal_of_target(url):
             target = f" ({url[:200]})" if entry.kind is LinkKind.SEED else ""
             self.skip(turn, f"redirect: {reason}{target}", retryable=False, was_asked=True)
@@ -177,6 +194,10 @@ class Frontier:
         if key_of(url) != entry.key:
             self.entries.forget(key_of(url))
 
+    def expected_relevant(self) -> float | None:
+        """Return how many relevant pages the next fetches may bring, if the strategy can tell."""
+        return self.strategy.expected_relevant(self.entries, OUTLOOK_FETCHES)
+
     def save(self, *, is_last: bool = False) -> None:
         """Make the work so far outlast the process. What was learned is saved less often."""
         is_due = time.monotonic() - self._saved_at > _SNAPSHOT_SECONDS
@@ -186,6 +207,19 @@ class Frontier:
             self._store.set_fact("learned_words", self.strategy.learned_words())
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
         self._queue.keep_alive()
+
+    def _check_for_wall(self, entry: Entry, page: ScoredPage) -> Findings | None:
+        """Return the findings of a response that must not be stored, or not yet."""
+        if self.walls is None:
+            return None
+        is_wall = self.walls.is_wall(entry, page.document, page.relevant, change := Change())
+        if change.withdrawn or change.reopened:
+            self._apply(change)
+        if is_wall:
+            return Findings(blocked=WALL)
+        if self.walls.doubts(entry, page.document):
+            return Findings(is_doubted=True)
+        return Findings(blocked=SHRUNK) if self.walls.has_shrunk(entry, page.document) else None
 
     def _admit(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         for entry in entries:

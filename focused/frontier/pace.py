@@ -67,6 +67,12 @@ class Pace:
             outage.urls.add(url)
             outage.since = state.last_answer
 
+    def forget_failures(self) -> None:
+        """Call this when the fault turns out to have been in our own network."""
+        self._outages.clear()
+        for state in self._hosts.values():
+            state.failures = 0
+
     def is_down(self, origin: str) -> bool:
         """Whether so many URLs in a row failed that the rest are not worth asking for now."""
         outage = self._outages.get(origin)

@@ -11,6 +11,7 @@ from focused.frontier.frontier import Frontier
 from focused.frontier.local_queue import LocalQueue
 from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
+from focused.frontier.walls import Walls
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
 from focused.inputs.typed_urls import typed_url
@@ -67,7 +68,7 @@ class Job:
             domains, options.include, options.exclude, self._max_url_length, options.obeys_nofollow
         )
 
-    def begin_run(self, topic: Topic, limits_of: HostLimitsOf) -> Frontier:
+    def begin_run(self, topic: Topic, limits_of: HostLimitsOf, *, minds_walls: bool) -> Frontier:
         """Note the call in the store, and return the frontier."""
         store, options = self.store, self.options
         strategy = strategy_class(options.strategy)(topic)
@@ -79,7 +80,8 @@ class Job:
         budget = Budget(options.limits, store.counts, counts_afresh=age is not None)
         queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
         scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
-        return Frontier(store, queue, strategy, scope, budget, run, options.kinds)
+        walls = Walls(store) if minds_walls else None
+        return Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls)
 
     def end_run(self, frontier: Frontier, reason: str) -> None:
         """Note why the run has ended. A killed run never gets here."""

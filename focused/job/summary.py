@@ -4,21 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 
 from focused.extract import Document
-from focused.frontier.frontier import Frontier
+from focused.frontier.frontier import OUTLOOK_FETCHES, Frontier
 from focused.job.job import Job
 from focused.messages import plural
 from focused.scorers import Topic
-from focused.strategies import TOP_PRIORITY
+
+NETWORK_DOWN = "network_down"
 
 _BEST_PAGES, _CONTENDERS = 5, 200
 _SHOWN = 10
-_PROMISING = TOP_PRIORITY * 3 // 10
 _STOP_REASONS = {
     "finished": "no link is left to fetch",
     "max_pages": "max_pages is reached",
     "max_time": "max_time is up",
     "patience": "patience ran out: {patience} pages in a row were not relevant",
     "max_failures": "too many fetches failed",
+    NETWORK_DOWN: "the network went away, and did not come back in time",
     "shutdown": "it was asked to stop",
 }
 
@@ -74,9 +75,29 @@ def closing(job: Job, frontier: Frontier, reason: str) -> list[str]:
             lines.append(
                 f"  {count:>6,}  {why}" + (f", such as {example[:100]}" if example else "")
             )
+    lines += walls(frontier)
     lines += [why_stopped(job, reason), *_outlook(job, frontier, reason)]
     failed = failed_seeds(job)
     return [*lines, "Seeds that gave no page:", *failed] if failed else lines
+
+
+def walls(frontier: Frontier) -> list[str]:
+    """Return what each host with a wall did, and what the user can do about it."""
+    sightings = [*frontier.walls.sightings.items()] if frontier.walls else []
+    if not sightings:
+        return []
+    more = [f"  and {len(sightings) - _SHOWN:,} more hosts"] * (len(sightings) > _SHOWN)
+    return [
+        "Walls or error pages stood in the way. None is exported, and no stored page was replaced:",
+        *(f"  {host} {what}" for host, what in sightings[:_SHOWN]),
+        *more,
+        "  Their links are put off, so try again later. If a host wants a sign-in, give or renew it",
+        "  in FOCUSED_CREDENTIALS; if it keeps crawlers out, ask its owner.",
+    ]
+
+
+def how_to_resume(job: Job) -> str:
+    return "run the same command" if job.store.name else "crawl again with -s JOBDIR=FOLDER"
 
 
 def failed_seeds(job: Job) -> list[str]:
@@ -101,6 +122,8 @@ def why_stopped(job: Job, reason: str) -> str:
             "max_pages_per_host is reached" if limits.max_pages_per_host else "hosts ask for rest"
         )
         why = f"{cause} wherever links are left"
+    elif reason == "finished" and job.store.links.count_put_off():
+        return "Stopped because no link is left that can be fetched now."
     else:
         why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
     return f"Stopped because {why}."
@@ -109,14 +132,15 @@ def why_stopped(job: Job, reason: str) -> str:
 def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
     store = job.store
     waiting = store.links.count_unfinished()
-    again = "run the same command" if store.name else "crawl again with -s JOBDIR=FOLDER"
+    again = how_to_resume(job)
     again += f" with a higher {reason}" if reason in ("max_pages", "patience") else ""
     if waiting:
-        if frontier.strategy.gives_chances:
-            promising = store.links.count_waiting_from(_PROMISING)
-        else:
-            promising = store.links.count_waiting_from_relevant_pages()
-        outlook = f"{promising:,} of them promising; to go on, {again}"
-        yield f"{plural(waiting, 'link')} left, {outlook if promising else 'none promising'}."
+        fetches, expected = min(waiting, OUTLOOK_FETCHES), frontier.expected_relevant()
+        outlook = ""
+        if expected is not None:
+            outlook = (
+                f" The next {fetches:,} are likely to bring about {expected:.0f} relevant pages."
+            )
+        yield f"{plural(waiting, 'link')} left.{outlook} To go on, {again}."
     if store.name and (put_off := store.links.count_put_off()):
         yield f"{plural(put_off, 'link')} put off, which the job's next run looks at again."

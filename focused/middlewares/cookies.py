@@ -1,5 +1,6 @@
 """Session cookies. Scrapy's own middleware would download the public suffix list."""
 
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Any, Self
 from urllib.parse import urlsplit
@@ -26,6 +27,9 @@ class CookiesMiddleware:
         return cls()
 
     def process_request(self, request: Request) -> None:
+        if request.cookies and not request.meta.get("dont_merge_cookies"):
+            given = Response(request.url, headers={"Set-Cookie": [*_given_cookies(request)]})
+            self.process_response(request, given)
         if self._jars and (jar := self._jars.get(_site_of(request))) is not None:
             request.headers.pop("Cookie", None)
             jar.add_cookie_header(request)
@@ -39,6 +43,20 @@ class CookiesMiddleware:
             if len(self._jars) > _MOST_SITES:
                 del self._jars[next(iter(self._jars))]
         return response
+
+
+def _given_cookies(request: Request) -> Iterator[bytes]:
+    """Yield `Request.cookies` as a server would set them."""
+    cookies: Any = request.cookies
+    if isinstance(cookies, dict):
+        cookies = [{"name": name, "value": value} for name, value in cookies.items()]
+    for cookie in cookies:
+        pairs = [(cookie["name"], cookie["value"]), ("Path", cookie.get("path") or "/")]
+        pairs += [("Domain", cookie["domain"])] if cookie.get("domain") else []
+        texts = [
+            [each if isinstance(each, bytes) else str(each).encode() for each in p] for p in pairs
+        ]
+        yield b"; ".join(map(b"=".join, texts)) + b"; Secure" * bool(cookie.get("secure"))
 
 
 def _site_of(request: Request) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, Self
 
 from scrapy import signals
@@ -62,7 +63,9 @@ class LifecycleMiddleware:
         if is_focused(spider) and not job.seeds:
             job.add_seeds(await spider.find_seeds(topic))
         executor, settings = executor_of(crawler), crawler.settings
-        self._frontier = await executor.call(job.begin_run, topic, host_limits_of(crawler))
+        # Pages that are alike to us may differ in what another spider takes from them.
+        begin = partial(job.begin_run, minds_walls=is_focused(spider))
+        self._frontier = await executor.call(begin, topic, host_limits_of(crawler))
         switched_on = [name for name in REMEMBERED_SETTINGS if settings.getbool(name)]
         await executor.call(job.store.set_fact, "settings", switched_on)
         frontier_of(crawler).open(self._frontier)
@@ -75,4 +78,4 @@ class LifecycleMiddleware:
         with suppress(FocusedError):  # the outcome has it
             await executor.call(self._job.end_run, self._frontier, reason)
             if is_focused(self._crawler.spider):
-                await executor.call(check_result, self._job, reason)
+                await executor.call(check_result, self._job, self._frontier, reason)

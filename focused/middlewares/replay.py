@@ -5,12 +5,19 @@ from scrapy.http import Response
 
 from focused.meta import EXAMPLE, TURN
 
+_MOST_RESPONSES, _LARGEST_BODY = 200, 500_000
+
 
 class ReplayMiddleware:
-    """An example is fetched to read the topic, and may then come up as a seed or as a link."""
+    """It serves examples that come up again as seeds, and revisits that were judged later."""
 
     def __init__(self) -> None:
         self._responses: dict[str, Response] = {}
+
+    def keep(self, response: Response) -> None:
+        """Answer the next request for this URL with this response, if there is room for it."""
+        if len(self._responses) < _MOST_RESPONSES and len(response.body) < _LARGEST_BODY:
+            self._responses[response.url] = response
 
     def process_request(self, request: Request) -> Response | None:
         if TURN not in request.meta or (response := self._responses.pop(request.url, None)) is None:

@@ -12,10 +12,12 @@ from focused.async_frontier import AsyncFrontier
 from focused.components import arguments_of, frontier_of
 from focused.downloads import fetch_examples
 from focused.extract import Unreadable
+from focused.failures import Refused
 from focused.frontier.frontier import Findings
 from focused.inputs import build_topic, check_topic
 from focused.job.job import example_urls
 from focused.meta import EXAMPLE, FINDINGS, FOUND_ON, NOT_A_PAGE, PAGE
+from focused.middlewares.replay import ReplayMiddleware
 from focused.net.urls import key_of, resolve
 from focused.responses import score
 from focused.scheduler import FrontierScheduler
@@ -45,10 +47,10 @@ class ScoringMiddleware:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    async def process_response(self, request: Request, response: Response) -> Response:
+    async def process_response(self, request: Request, response: Response) -> Request | Response:
         """Score the page that the spider extracts, and have the strategy rate its links."""
         if not request.meta.get(NOT_A_PAGE) and not request.meta.get(EXAMPLE):
-            await self._scoring.rate(request, response)
+            return await self._scoring.rate(request, response) or response
         return response
 
     def set_priority(self, request: Request) -> None:
@@ -66,24 +68,32 @@ class _FrontierScoring:
         self._frontier = frontier
         self._keeps_bodies = crawler.settings.getbool("FOCUSED_KEEP_BODIES")
 
-    async def rate(self, request: Request, response: Response) -> None:
+    async def rate(self, request: Request, response: Response) -> Request | None:
+        """Put the page and its findings into `meta`. Return the request if it must wait again."""
         if (turn := self._frontier.turn_of(request)) is None:
-            return
+            return None
         if turn.entry.revisit and (status := _STATUS_ON_REVISIT.get(response.status)):
             request.meta[FINDINGS] = await self._frontier.recheck(turn, status)
         if not 200 <= response.status < 300:
-            return
+            return None
         try:
             fetched = await score(
                 response, self._crawler.spider, self._frontier.topic, keeps_body=self._keeps_bodies
             )
         except Unreadable as error:
             request.meta[FINDINGS] = Findings(unreadable=str(error))
-            return
+            return None
         if fetched.page.document.looks_scripted:
             self._crawler.stats.inc_value(SCRIPTED)
-        request.meta[PAGE] = fetched.page
-        request.meta[FINDINGS] = await self._frontier.assess(turn, fetched)
+        findings = await self._frontier.assess(turn, fetched)
+        if findings.blocked:
+            raise Refused(findings.blocked, retryable=True)
+        if findings.is_doubted:
+            if replay := self._crawler.get_downloader_middleware(ReplayMiddleware):
+                replay.keep(response)
+            return request.replace(priority=-1)  # after all other revisits
+        request.meta[PAGE], request.meta[FINDINGS] = fetched.page, findings
+        return None
 
     def rating_of(self, request: Request, key: int) -> int:
         parent: Request | None = request.meta.get(FOUND_ON)

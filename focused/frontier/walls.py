@@ -1,0 +1,157 @@
+"""Walls: challenge pages, sign-in pages and error pages that a host gives in place of its own."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from focused.extract import Document
+from focused.frontier.answers import LONG_TEXT, Answer, AnswerGroups
+from focused.net.urls import host_of, key_of, path_of
+from focused.store import Change, Entry, Record, Store
+
+WALL = "behind a wall, or an error page"
+SHRUNK = "replaced by a short notice, so the stored text is kept"
+
+_REDIRECTS_IN_A_ROW = 5
+_FAMILY_TOLERANCE, _HOST_TOLERANCE = 4, 12
+_PROBES = {4**power for power in range(1, 12)}
+_REMEMBERED_KEYS = 10_000
+
+
+@dataclass(slots=True)
+class _Breaker:
+    """A circuit breaker: after some walls in a row it passes links over, and probes with a few."""
+
+    tolerance: int
+    walls: int = 0
+    passed: int = 0
+    passed_keys: list[int] = field(default_factory=list)
+
+    def passes_over(self, key: int) -> bool:
+        if self.walls < self.tolerance:
+            return False
+        self.passed += 1
+        if self.passed in _PROBES:
+            return False
+        if len(self.passed_keys) < _REMEMBERED_KEYS:
+            self.passed_keys.append(key)
+        return True
+
+    def reset(self) -> list[int]:
+        """Note a real page, and return the keys that were passed over."""
+        keys, self.passed_keys = self.passed_keys, []
+        self.tolerance *= 2 if keys else 1  # good and dead links are mixed here
+        self.walls = self.passed = 0
+        return keys
+
+
+@dataclass(slots=True)
+class _Redirects:
+    """The entries of a host that were sent to one place, with no other page in between."""
+
+    target: int
+    keys: set[int] = field(default_factory=set)
+
+
+class Walls:
+    """Each method adds to a change the pages to take back, or the links to try after all."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._answers = AnswerGroups()
+        self._breakers: dict[tuple[str, ...], _Breaker] = {}
+        self._redirects: dict[str, _Redirects] = {}
+        self._wall_targets: set[int] = set()
+        self._doubted: set[int] = set()
+        self.sightings: dict[str, str] = {}
+        """For each host with a wall, what it did."""
+
+    def passes_over(self, entry: Entry) -> bool:
+        """Whether a link stands among so many walls that it is left for a later run."""
+        breakers = (self._breakers.get(name) for name in _names_of(entry))
+        return not entry.redirects and any(b and b.passes_over(entry.key) for b in breakers)
+
+    def is_wall(self, entry: Entry, document: Document, is_on_topic: bool, change: Change) -> bool:
+        """Whether a fetched page is one that many other URLs have given too."""
+        answer = Answer(entry, document, is_on_topic=is_on_topic)
+        if entry.revisit and not self._has_lost_its_text(entry, document):
+            return self._note_page(entry, change)
+        group = self._answers.add(answer)
+        if not group.is_wall and not group.has_enough(answer):
+            return False if len(group.members) > 1 else self._note_page(entry, change)
+        keys = [] if group.is_wall else group.to_withdraw()
+        group.is_wall = True
+        self._note_wall(entry, f'answers many URLs alike ("{answer.quote}")', keys, change)
+        return True
+
+    def is_wall_target(self, entry: Entry, url: str, change: Change) -> bool:
+        """Whether a redirect leads to where many other URLs of the host have just led."""
+        target, keys = key_of(url), []
+        if target not in self._wall_targets:
+            redirects = self._redirects.get(entry.host)
+            if redirects is None or redirects.target != target:
+                redirects = self._redirects[entry.host] = _Redirects(target)
+            redirects.keys.add(entry.key)
+            if len(redirects.keys) < _REDIRECTS_IN_A_ROW:
+                return False
+            self._wall_targets.add(target)
+            keys = [key for key in redirects.keys if not _is_article(self._store.pages.get(key))]
+        self._note_wall(entry, f"redirects many URLs to {url[:100]}", keys, change)
+        return True
+
+    def note_denial(self, entry: Entry, reason: str) -> None:
+        """Count an answer whose status says that it is a wall."""
+        for breaker in self._breakers_of(entry):
+            breaker.walls += 1
+            if breaker.walls == breaker.tolerance:
+                self.sightings[entry.host] = f"denies many URLs in a row ({reason.split(':')[0]})"
+
+    def doubts(self, entry: Entry, document: Document) -> bool:
+        """Whether a stored page's new text should wait until the other checks are done."""
+        if entry.key in self._doubted or not self._has_lost_its_text(entry, document):
+            return False
+        self._doubted.add(entry.key)
+        return True
+
+    def has_shrunk(self, entry: Entry, document: Document) -> bool:
+        """Whether a stored page has lost its title and its text, with little in their place."""
+        stored = self._store.pages.get(entry.key) if entry.key in self._doubted else None
+        if stored is None or stored.title == document.title:
+            return False
+        return len(document.text) < min(len(stored.text) / 3, LONG_TEXT)
+
+    def _has_lost_its_text(self, entry: Entry, document: Document) -> bool:
+        stored = self._store.pages.get(entry.key) if entry.revisit else None
+        old = {*stored.text.split()} if stored and not stored.hidden else set()
+        return len(old.intersection(document.text.split())) < len(old) / 2
+
+    def _note_page(self, entry: Entry, change: Change) -> bool:
+        redirects = self._redirects.get(entry.host)
+        if redirects and redirects.target != key_of(entry.url):
+            del self._redirects[entry.host]
+        for name in _names_of(entry):
+            if breaker := self._breakers.get(name):
+                change.reopened += breaker.reset()
+        return False
+
+    def _note_wall(self, entry: Entry, what: str, earlier: list[int], change: Change) -> None:
+        change.withdrawn |= {key: WALL for key in earlier if key != entry.key}
+        self.sightings[_names_of(entry)[0][0]] = what
+        for breaker in self._breakers_of(entry):
+            breaker.walls += min(len(earlier), _FAMILY_TOLERANCE - 1) or 1
+
+    def _breakers_of(self, entry: Entry) -> Iterator[_Breaker]:
+        tolerances = (_HOST_TOLERANCE, _FAMILY_TOLERANCE)
+        for name, tolerance in zip(_names_of(entry), tolerances, strict=True):
+            yield self._breakers.setdefault(name, _Breaker(tolerance))
+
+
+def _names_of(entry: Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Return what names an entry's host, and its family: the links of one page into one folder."""
+    url = entry.linked_url or entry.url
+    folder = path_of(url).partition("?")[0].rstrip("/").rpartition("/")[0]
+    return (host_of(url),), (host_of(url), folder, entry.parent)
+
+
+def _is_article(page: Record | None) -> bool:
+    """A real page may have many old addresses that redirect to it."""
+    return page is not None and len(page.text) >= (LONG_TEXT / 5 if page.relevant else LONG_TEXT)
