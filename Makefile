@@ -1,10 +1,13 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo install test check
+.PHONY: demo demo-page install test check
 
 demo: install  ## Crawl a sample site on this machine, and leave a feed and a report
 	$(BIN)/python -m demo
+
+demo-page: install  ## Open the web page, with the sample site to crawl
+	$(BIN)/python -m demo --serve
 
 install: .venv/installed  ## Make .venv, with all that a crawl needs
 

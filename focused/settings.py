@@ -80,6 +80,8 @@ EXTENSIONS = {
     "focused.extensions.feeds.JobFeeds": 0,
     "focused.extensions.progress.Progress": 10,
     "focused.extensions.scripts.ScriptNotice": 20,
+    "focused.extensions.pausing.PauseFile": 30,
+    "focused.extensions.heartbeat.Heartbeat": 40,
     "scrapy.extensions.feedexport.FeedExporter": None,
     "scrapy.extensions.logstats.LogStats": None,
     "scrapy.extensions.spiderstate.SpiderState": None,  # it pickles into JOBDIR, not atomically

@@ -9,6 +9,8 @@ _MOST_DOUBLINGS = 5
 _MOST_DOUBLINGS_FOR_PAGES = 2
 _URLS_TO_GIVE_UP = 8
 _GIVEN_UP_SECONDS = 600.0
+_LONG_REST = 10.0
+_SHOWN = 3
 
 
 @dataclass(slots=True)
@@ -20,7 +22,7 @@ class _Host:
 
 
 @dataclass(slots=True)
-class _Outage:
+class _Downtime:
     urls: set[str] = field(default_factory=set)
     since: float = 0.0
 
@@ -29,7 +31,8 @@ class Pace:
     def __init__(self, least_delay: Callable[[str], float]) -> None:
         self._least_delay = least_delay
         self._hosts: dict[str, _Host] = {}
-        self._outages: dict[str, _Outage] = {}
+        self._downtimes: dict[str, _Downtime] = {}
+        self._is_offline = False
 
     def delay(self, host: str) -> float:
         return max(self._least_delay(host), self._host(host).crawl_delay)
@@ -52,10 +55,10 @@ class Pace:
     def answered(self, host: str, origin: str) -> None:
         state = self._host(host)
         state.last_answer, state.failures = time.monotonic(), 0
-        self._outages.pop(origin, None)
+        self._downtimes.pop(origin, None)
 
     def failed(self, host: str, origin: str, url: str, *, is_page_at_fault: bool) -> None:
-        """Back off, twice as long each time. An outage earns more rest than a bad page."""
+        """Back off, twice as long each time, and further if the whole host is at fault."""
         state = self._host(host)
         state.last_answer = time.monotonic()
         state.failures += 1
@@ -63,22 +66,41 @@ class Pace:
         backoff = max(self.delay(host), _LEAST_BACKOFF) * 2 ** min(state.failures - 1, most)
         self.hold(host, min(backoff, 60.0))
         if not is_page_at_fault:
-            outage = self._outages.setdefault(origin, _Outage())
-            outage.urls.add(url)
-            outage.since = state.last_answer
+            downtime = self._downtimes.setdefault(origin, _Downtime())
+            downtime.urls.add(url)
+            downtime.since = state.last_answer
 
-    def forget_failures(self) -> None:
-        """Call this when the fault turns out to have been in our own network."""
-        self._outages.clear()
+    def network_failed(self) -> None:
+        self._is_offline = True
+
+    def network_returned(self) -> None:
+        """Forget the hosts' failures, which were none of their fault."""
+        self._is_offline = False
+        self._downtimes.clear()
         for state in self._hosts.values():
             state.failures = 0
 
     def is_down(self, origin: str) -> bool:
         """Whether so many URLs in a row failed that the rest are not worth asking for now."""
-        outage = self._outages.get(origin)
-        if outage is None or len(outage.urls) < _URLS_TO_GIVE_UP:
+        downtime = self._downtimes.get(origin)
+        if downtime is None or len(downtime.urls) < _URLS_TO_GIVE_UP:
             return False
-        return time.monotonic() - outage.since < _GIVEN_UP_SECONDS
+        return time.monotonic() - downtime.since < _GIVEN_UP_SECONDS
+
+    def holdups(self) -> list[str]:
+        """Return sentences on what keeps the crawl from going faster."""
+        if self._is_offline:
+            return ["No host answers, so the crawl waits for the network."]
+        now = time.monotonic()
+        resting = [name for name, host in self._hosts.items() if host.not_before > now + _LONG_REST]
+        lines = [
+            f"{name} is left to rest for {self.pause(name):.0f} s." for name in resting[:_SHOWN]
+        ]
+        busy = [name for name, host in self._hosts.items() if host.last_answer > now - _LONG_REST]
+        for name in busy if len(busy) <= _SHOWN else ():
+            if delay := self.delay(name):
+                lines.append(f"To be polite, {name} is asked only every {delay:g} s.")
+        return lines
 
     def _host(self, name: str) -> _Host:
         return self._hosts.get(name) or self._hosts.setdefault(name, _Host())

@@ -13,7 +13,7 @@ from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
 from focused.frontier.walls import Walls
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
-from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
+from focused.inputs.topic_arguments import TOPIC_ARGUMENTS, is_same_topic
 from focused.inputs.typed_urls import typed_url
 from focused.job.options import RUN_ARGUMENTS, STATING_ARGUMENTS, Options
 from focused.net.urls import host_of, is_within
@@ -97,7 +97,7 @@ class Job:
         strategy_class(self.options.strategy)
         self._kept_topic = Topic.restore(store.fact("topic")) if self.is_resumed else None
         if self._kept_topic:
-            self._check_same_topic(self._kept_topic, given)
+            self._check_same_topic(given)
         else:
             check_topic(self.arguments)
 
@@ -120,7 +120,7 @@ class Job:
                 raise
             return []  # the job has these seeds already, so their file may go
 
-    def _check_same_topic(self, kept: Topic, given: Mapping[str, str]) -> None:
+    def _check_same_topic(self, given: Mapping[str, str]) -> None:
         remembered = self._remembered
         stated = [name for name in TOPIC_ARGUMENTS if name in given]
         differing = [name for name in stated if given[name] != remembered.get(name)]
@@ -128,8 +128,7 @@ class Job:
             return
         is_same = not differing  # if its files are gone, the job has its own copy of them
         with suppress(WrongCall):
-            examples = {page.url: page for page in (*kept.examples, *kept.counter_examples)}
-            is_same = build_topic(self.arguments, examples).fingerprint() == kept.fingerprint()
+            is_same = is_same_topic(self.store.fact("topic"), self.arguments)
         if not is_same or not {*example_urls(self.arguments)} <= {*example_urls(remembered)}:
             was = [f"{name}={remembered[name]!r}" for name in TOPIC_ARGUMENTS if name in remembered]
             cause = f"{differing[0]} differs" if differing else "the topic's files have changed"

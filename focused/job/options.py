@@ -96,8 +96,8 @@ class Options:
 
     def exports(self, record: Record) -> bool:
         """Whether a page belongs in the crawl's feeds."""
-        if record.hidden:
-            return False
+        if record.hidden or record.mark == "yes":
+            return not record.hidden
         return record.relevant if self.min_score is None else record.score >= self.min_score
 
 

@@ -88,11 +88,11 @@ def walls(frontier: Frontier) -> list[str]:
         return []
     more = [f"  and {len(sightings) - _SHOWN:,} more hosts"] * (len(sightings) > _SHOWN)
     return [
-        "Walls or error pages stood in the way. None is exported, and no stored page was replaced:",
+        "Walls or error pages stood in the way. None is exported, and none replaced a stored page:",
         *(f"  {host} {what}" for host, what in sightings[:_SHOWN]),
         *more,
-        "  Their links are put off, so try again later. If a host wants a sign-in, give or renew it",
-        "  in FOCUSED_CREDENTIALS; if it keeps crawlers out, ask its owner.",
+        "  Their links are put off, so try again later. If a host wants a sign-in, give or renew",
+        "  it in FOCUSED_CREDENTIALS; if it keeps crawlers out, ask its owner.",
     ]
 
 
@@ -138,9 +138,8 @@ def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
         fetches, expected = min(waiting, OUTLOOK_FETCHES), frontier.expected_relevant()
         outlook = ""
         if expected is not None:
-            outlook = (
-                f" The next {fetches:,} are likely to bring about {expected:.0f} relevant pages."
-            )
+            pages = plural(round(expected), "relevant page")
+            outlook = f" The next {fetches:,} are likely to bring {pages}."
         yield f"{plural(waiting, 'link')} left.{outlook} To go on, {again}."
     if store.name and (put_off := store.links.count_put_off()):
         yield f"{plural(put_off, 'link')} put off, which the job's next run looks at again."

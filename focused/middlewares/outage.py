@@ -9,7 +9,7 @@ from scrapy.crawler import Crawler
 from scrapy.utils.defer import deferred_from_coro
 
 from focused.async_frontier import AsyncFrontier
-from focused.components import console_of, frontier_of, pace_of
+from focused.components import console_of, frontier_of, job_of, pace_of
 from focused.console import Console
 from focused.failures import NO_ANSWER, Refused
 from focused.frontier.pace import Pace
@@ -18,8 +18,8 @@ from focused.meta import NOT_A_PAGE
 from focused.net.urls import host_of, origin_of, resolve
 
 _PROBE = "_focused_probe"
-_SUSPICIOUS_HOSTS = 3
-_PROBED_ORIGINS = 3
+_SUSPICIOUS_HOSTS, _SUSPICIOUS_AT_START = 3, 10
+_PROBED_ORIGINS, _PROBED_SEEDS = 3, 20
 _PROBE_TIMEOUT = 10
 _FIRST_PAUSE, _LONGEST_PAUSE = 1, 10
 
@@ -54,7 +54,7 @@ class OutageMiddleware:
             return None
         self._silent.add(host_of(url))
         if self._check is None or self._check.done():
-            if len(self._silent) < _SUSPICIOUS_HOSTS or len(self._answered) < 2:
+            if len(self._silent) < (_SUSPICIOUS_HOSTS if self._answered else _SUSPICIOUS_AT_START):
                 return None
             self._check = asyncio.create_task(self._wait_for_network())
         return request if await asyncio.shield(self._check) else None
@@ -74,11 +74,12 @@ class OutageMiddleware:
         self._console.say(
             f"No host answers, so the network seems to be down. Waiting up to {self._patience:g} s."
         )
+        self._pace.network_failed()
         deadline, pause = time.monotonic() + self._patience, _FIRST_PAUSE
         while await self._sleep(min(pause, deadline - time.monotonic())):
             if await self._has_network():
                 self._console.say("The network is back.")
-                self._pace.forget_failures()
+                self._pace.network_returned()
                 return True
             pause = min(2 * pause, _LONGEST_PAUSE)
         self._has_given_up = True
@@ -97,10 +98,13 @@ class OutageMiddleware:
         return False
 
     async def _has_network(self) -> bool:
-        """Ask the hosts that answered last for their robots.txt."""
+        """Ask the hosts that answered last, or else the seeds' hosts, for their robots.txt."""
+        seeds = job_of(self._crawler).seeds
+        some_seeds = seeds[:: 1 + len(seeds) // _PROBED_SEEDS]
+        origins = {*(self._answered.values() or map(origin_of, some_seeds))}
         meta = {_PROBE: True, NOT_A_PAGE: True, "download_timeout": _PROBE_TIMEOUT}
         meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_cache"), True)
-        probes = (Request(f"{origin}/robots.txt", meta=meta) for origin in self._answered.values())
-        downloads = map(self._crawler.engine.download_async, [*probes])
+        probes = [Request(f"{origin}/robots.txt", meta=meta) for origin in origins]
+        downloads = map(self._crawler.engine.download_async, probes)
         await asyncio.gather(*downloads, return_exceptions=True)
         return not self._silent

@@ -22,7 +22,7 @@ os.environ["FOCUSED_SEARCH_URL"] = f"http://127.0.0.1:{_closed.getsockname()[1]}
 # Forking from a process that has done the imports saves two seconds a command.
 _processes = multiprocessing.get_context("forkserver")
 _processes.set_forkserver_preload(
-    ["scrapy.cmdline", "scrapy.shell", "sklearn.linear_model", "focused.middlewares", __name__]
+    ["scrapy.cmdline", "scrapy.shell", "sklearn.linear_model", "focused.spiders.focused", __name__]
 )
 
 
@@ -51,12 +51,14 @@ class Outcome:
 
 
 class Running:
-    def __init__(self, words, folder, outputs, env, largest_file):
+    def __init__(self, words, folder, outputs, env, limits):
         self._outputs = outputs
-        self.process = _processes.Process(
-            target=_main, args=(words, folder, outputs, env, largest_file)
-        )
+        self.process = _processes.Process(target=_main, args=(words, folder, outputs, env, limits))
         self.process.start()
+
+    @property
+    def log(self):
+        return self._outputs[1].read_text("utf-8") if self._outputs[1].exists() else ""
 
     def signal(self, number):
         os.kill(self.process.pid, number)
@@ -76,7 +78,7 @@ class Scrapy:
     def __init__(self, folder, scratch):
         self.folder = folder
         self.env = {"SCRAPY_SETTINGS_MODULE": "focused.settings"}
-        self.largest_file = None
+        self.largest_file = self.open_files = None
         self._scratch = scratch
         self._numbers = count()
         self._started = []
@@ -84,7 +86,8 @@ class Scrapy:
     def start(self, *words):
         number = next(self._numbers)
         outputs = [self._scratch / f"{number}.{stream}" for stream in ("out", "log")]
-        running = Running([*map(str, words)], self.folder, outputs, self.env, self.largest_file)
+        limits = {resource.RLIMIT_FSIZE: self.largest_file, resource.RLIMIT_NOFILE: self.open_files}
+        running = Running([*map(str, words)], self.folder, outputs, self.env, limits)
         self._started.append(running)
         return running
 
@@ -124,7 +127,7 @@ def wait_until(condition):
         time.sleep(0.005)
 
 
-def _main(words, folder, outputs, env, largest_file):
+def _main(words, folder, outputs, env, limits):
     from scrapy.cmdline import execute
 
     os.chdir(folder)
@@ -132,6 +135,7 @@ def _main(words, folder, outputs, env, largest_file):
     sys.path[:0] = [str(folder), str(ROOT)]
     for descriptor, path in enumerate(outputs, start=1):
         os.dup2(os.open(path, os.O_WRONLY | os.O_CREAT), descriptor)
-    if largest_file:
-        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    for kind, limit in limits.items():
+        if limit:
+            resource.setrlimit(kind, (limit, limit))
     execute(["scrapy", *words])

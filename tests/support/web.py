@@ -57,12 +57,15 @@ class Site:
         self.fallback = Reply("not found", 404)
         self.hits = []
         self.closed = threading.Event()
-        self._server = _Server(("127.0.0.1", 0), _Handler)
+        self._listen(0, tls)
+        self.host = host
+        self.origin = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
+
+    def _listen(self, port, tls=None):
+        self._server = _Server(("127.0.0.1", port), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
-        self.host = host
-        self.origin = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
 
     def __setitem__(self, path, reply):
@@ -99,6 +102,26 @@ class Site:
         if callable(reply):
             reply = reply(hit)
         return reply if isinstance(reply, Reply) else Reply(reply)
+
+
+class Proxy(Site):
+    """Answers for any host itself. It can stop listening, and drop the connections it has."""
+
+    is_down = False
+
+    def go_down(self):
+        self.is_down = True
+        self._server.shutdown()
+        self._server.server_close()
+
+    def come_up(self):
+        self.is_down = False
+        self._listen(self._server.server_port)
+
+    def answer(self, hit):
+        if self.is_down:
+            raise ConnectionAbortedError
+        return super().answer(hit)
 
 
 class _Server(ThreadingHTTPServer):
