@@ -1,5 +1,6 @@
 """Small helpers for the lines that a user reads."""
 
+import sys
 import unicodedata
 
 
@@ -13,3 +14,9 @@ def printable(text: str) -> str:
         return text
     spaced = " ".join(text.split())
     return "".join(char for char in spaced if unicodedata.category(char) not in ("Cc", "Cf", "Cs"))
+
+
+def say(*lines: str) -> None:
+    """Print lines to standard error, which leaves standard output to a command's results."""
+    for line in lines:
+        print(printable(line), file=sys.stderr)
