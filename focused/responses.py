@@ -101,7 +101,6 @@ def _score(response: Response, document: Document, topic: Topic, keeps_body: boo
         Fingerprint(document),
         page.index_fields,
         noindex="noindex" in document.robots,
-        nofollow="nofollow" in document.robots,
         etag=header(response, "ETag"),
         last_modified=header(response, "Last-Modified"),
         reply=_reply_of(response) if keeps_body else None,

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from focused.extract import Link
 from focused.frontier.budget import Budget
 from focused.frontier.cache import EntryCache
+from focused.frontier.feedback import Feedback
 from focused.frontier.outlinks import Outlinks
 from focused.frontier.queue import Queue
 from focused.frontier.recorder import Fetched, Recorder
@@ -23,6 +24,7 @@ from focused.strategies import Strategy, Visit
 TOO_DEEP = "deeper than max_depth"
 OUTLOOK_FETCHES = 100
 _SNAPSHOT_SECONDS = 30
+_FEEDBACK_SECONDS, _THOROUGH_SECONDS = 0.15, 5.0
 
 
 @dataclass(slots=True)
@@ -62,6 +64,7 @@ class Frontier:
         self._outlinks = Outlinks(self.entries, scope, budget)
         self._recorder = Recorder(store, run, kinds)
         self._traps = Traps()
+        self._feedback = Feedback(store, self.apply, self.entries, strategy, kinds)
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
@@ -77,7 +80,7 @@ class Frontier:
 
     def add(self, entries: Sequence[Entry]) -> None:
         """Let entries wait that no page led to, such as seeds."""
-        self._apply(Change(added=self._admit(entries)))
+        self.apply(Change(added=entries))
         for entry in entries:
             self.entries.forget(entry.key)  # it may have been skipped, and now waits again
 
@@ -161,7 +164,7 @@ class Frontier:
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
         change = findings.change if findings else Change()
-        change.added = self._admit([*change.added, *added])
+        change.added = [*change.added, *added]
         return self._end(turn, State.FETCHED, change=change)
 
     def skip(self, turn: Turn, reason: str, *, retryable: bool, was_asked: bool) -> None:
@@ -181,7 +184,7 @@ class Frontier:
         """Let an entry wait for its redirect's target, whose host has its own turn to wait for."""
         entry = turn.entry
         if self.walls and self.walls.is_wall_target(entry, url, change := Change()):
-            self._apply(change)
+            self.apply(change)
             self.skip(turn, WALL, retryable=True, was_asked=True)
             return
         if reason := self._scope.refusal_of_target(url):
@@ -207,6 +210,13 @@ class Frontier:
             self._store.set_fact("learned_words", self.strategy.learned_words())
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
         self._queue.keep_alive()
+        self.take_up_marks(is_thorough=is_last)  # after the commit, so as to see the latest
+        if is_last:
+            self._queue.keep_alive()
+
+    def take_up_marks(self, *, is_thorough: bool) -> None:
+        """Learn from the user's marks and blocks, for a moment or for some seconds."""
+        self._feedback.poll(_THOROUGH_SECONDS if is_thorough else _FEEDBACK_SECONDS)
 
     def _check_for_wall(self, entry: Entry, page: ScoredPage) -> Findings | None:
         """Return the findings of a response that must not be stored, or not yet."""
@@ -214,7 +224,7 @@ class Frontier:
             return None
         is_wall = self.walls.is_wall(entry, page.document, page.relevant, change := Change())
         if change.withdrawn or change.reopened:
-            self._apply(change)
+            self.apply(change)
         if is_wall:
             return Findings(blocked=WALL)
         if self.walls.doubts(entry, page.document):
@@ -238,12 +248,14 @@ class Frontier:
         entry.revisit &= state is State.WAITING
         change.turn = turn
         self._recorder.release(entry)
-        is_stored = self._apply(change)
+        is_stored = self.apply(change)
         if entry.revisit or not is_stored:
             self.entries.forget(entry.key)
         return is_stored
 
-    def _apply(self, change: Change) -> bool:
+    def apply(self, change: Change) -> bool:
+        """Store a change. Return False if its turn had passed to another worker."""
+        change.added = self._admit(change.added)
         is_stored = self._queue.apply(change)
         self.entries.trim(change)
         return is_stored

@@ -27,7 +27,6 @@ class Fetched:
     fingerprint: Fingerprint
     words: Words
     noindex: bool = False
-    nofollow: bool = False
     etag: str = ""
     last_modified: str = ""
     reply: Reply | None = None

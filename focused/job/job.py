@@ -16,6 +16,7 @@ from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS, is_same_topic
 from focused.inputs.typed_urls import typed_url
 from focused.job.options import RUN_ARGUMENTS, STATING_ARGUMENTS, Options
+from focused.job.replay import Replay, change_topic, stored_examples
 from focused.net.urls import host_of, is_within
 from focused.scorers import Topic
 from focused.store import LEASE_SECONDS, open_store
@@ -54,7 +55,9 @@ class Job:
 
     def topic(self, fetched_examples: Mapping[str, Document]) -> Topic:
         """Return the job's topic, given the pages at `example_urls`."""
-        return self._kept_topic or build_topic(self.arguments, fetched_examples)
+        if self._kept_topic and not self.options.changes_topic:
+            return self._kept_topic
+        return build_topic(self.arguments, {**self._known_examples, **fetched_examples})
 
     def add_seeds(self, found: Iterable[str]) -> None:
         """Take the seeds that a search has found."""
@@ -68,7 +71,9 @@ class Job:
             domains, options.include, options.exclude, self._max_url_length, options.obeys_nofollow
         )
 
-    def begin_run(self, topic: Topic, limits_of: HostLimitsOf, *, minds_walls: bool) -> Frontier:
+    def begin_run(
+        self, topic: Topic, limits_of: HostLimitsOf, *, is_add_on: bool = False
+    ) -> Frontier:
         """Note the call in the store, and return the frontier."""
         store, options = self.store, self.options
         strategy = strategy_class(options.strategy)(topic)
@@ -80,8 +85,12 @@ class Job:
         budget = Budget(options.limits, store.counts, counts_afresh=age is not None)
         queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
         scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
-        walls = Walls(store) if minds_walls else None
-        return Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls)
+        # Pages that are alike to us may differ in what another spider takes from them.
+        walls = None if is_add_on else Walls(store)
+        frontier = Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls)
+        Replay(store, frontier, scope, options.kinds).catch_up(follows_links=not is_add_on)
+        frontier.take_up_marks(is_thorough=True)
+        return frontier
 
     def end_run(self, frontier: Frontier, reason: str) -> None:
         """Note why the run has ended. A killed run never gets here."""
@@ -96,12 +105,14 @@ class Job:
         self.options = Options.of(self.arguments)
         strategy_class(self.options.strategy)
         self._kept_topic = Topic.restore(store.fact("topic")) if self.is_resumed else None
-        if self._kept_topic:
+        self._known_examples: dict[str, Document] = {}
+        self.example_urls: list[str] = []
+        """The examples that must be fetched before there is a topic."""
+        if self._kept_topic and not self.options.changes_topic:
             self._check_same_topic(given)
         else:
-            check_topic(self.arguments)
+            self._read_new_topic(given)
 
-        self.example_urls = [] if self._kept_topic else example_urls(self.arguments)
         seeds = self._read_seeds(given.get("seeds", ""))
         if not seeds and not self.is_resumed:
             seeds = split_sources(self.arguments.get("examples", ""))[1]
@@ -120,6 +131,18 @@ class Job:
                 raise
             return []  # the job has these seeds already, so their file may go
 
+    def _read_new_topic(self, given: Mapping[str, str]) -> None:
+        if self._kept_topic and given.keys().isdisjoint(TOPIC_ARGUMENTS):
+            raise WrongCall("change_topic needs the new topic: give query, about or examples")
+        if not given.keys().isdisjoint(STATING_ARGUMENTS):
+            for name in {*STATING_ARGUMENTS, "counter_examples", "scorer"} - given.keys():
+                self.arguments.pop(name, None)
+        check_topic(self.arguments)
+        urls = example_urls(self.arguments)
+        if self._kept_topic:
+            self._known_examples = stored_examples(self.store, self._kept_topic, urls)
+        self.example_urls = [url for url in urls if url not in self._known_examples]
+
     def _check_same_topic(self, given: Mapping[str, str]) -> None:
         remembered = self._remembered
         stated = [name for name in TOPIC_ARGUMENTS if name in given]
@@ -134,12 +157,15 @@ class Job:
             cause = f"{differing[0]} differs" if differing else "the topic's files have changed"
             raise WrongCall(
                 f"the job {self.store.name} has another topic ({', '.join(was)}) and {cause}; "
-                "leave the topic out to resume it, or start a new job"
+                "leave the topic out to resume it, or add -a change_topic=true"
             )
 
     def _note_call(self, topic: Topic) -> None:
         facts: dict[str, object] = {} if self._kept_topic else {"topic": topic.snapshot()}
         arguments = {k: v for k, v in self.arguments.items() if k not in RUN_ARGUMENTS}
+        kept = self._kept_topic
+        if kept and topic is not kept and topic.fingerprint() != kept.fingerprint():
+            change_topic(self.store, topic, arguments)
         # A worker that only joins must not undo what another one has asked for meanwhile.
         if arguments != self._remembered:
             facts["arguments"] = arguments

@@ -15,7 +15,10 @@ from focused.store import Record
 LIMIT_ARGUMENTS = ("max_pages", "max_pages_per_host", "max_depth", "max_time", "patience")
 STATING_ARGUMENTS = ("query", "about", "examples")
 """Any of these states a topic."""
-RUN_ARGUMENTS = ("revisit",)
+RUN_ARGUMENTS = (
+    "change_topic",
+    "revisit",
+)
 """These hold for one run, and a job does not remember them."""
 ARGUMENTS = (
     *TOPIC_ARGUMENTS,
@@ -64,6 +67,7 @@ class Options:
     """None for `auto`."""
     sitemaps: bool
     revisit: float | None
+    changes_topic: bool
     kinds: frozenset[str]
     content: ContentOptions
     obeys_nofollow: bool | None
@@ -89,6 +93,7 @@ class Options:
             min_score=min_score("min_score", given["min_score"] or "0"),
             sitemaps=_truth("sitemaps", given["sitemaps"]),
             revisit=duration("revisit", given["revisit"]),
+            changes_topic=_truth("change_topic", given["change_topic"]),
             kinds=kinds("kinds", given["kinds"] or "content"),
             content=ContentOptions(given["content"], _truth("comments", given["comments"])),
             obeys_nofollow=_obeys_nofollow(given["nofollow"]),

@@ -63,9 +63,8 @@ class LifecycleMiddleware:
         if is_focused(spider) and not job.seeds:
             job.add_seeds(await spider.find_seeds(topic))
         executor, settings = executor_of(crawler), crawler.settings
-        # Pages that are alike to us may differ in what another spider takes from them.
-        begin = partial(job.begin_run, minds_walls=is_focused(spider))
-        self._frontier = await executor.call(begin, topic, host_limits_of(crawler))
+        begin_run = partial(job.begin_run, is_add_on=not is_focused(spider))
+        self._frontier = await executor.call(begin_run, topic, host_limits_of(crawler))
         switched_on = [name for name in REMEMBERED_SETTINGS if settings.getbool(name)]
         await executor.call(job.store.set_fact, "settings", switched_on)
         frontier_of(crawler).open(self._frontier)
