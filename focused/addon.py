@@ -15,7 +15,7 @@ from focused.store.sqlite import FILE_NAME
 _COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": (
         "focused.middlewares.ScoringMiddleware",
-        "focused.middlewares.replay.ReplayMiddleware",
+        "focused.middlewares.prefetched.PrefetchedMiddleware",
         "focused.middlewares.pacing.PacingMiddleware",
     ),
     "SPIDER_MIDDLEWARES": (

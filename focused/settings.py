@@ -54,7 +54,7 @@ TWISTED_DNS_RESOLVER = "scrapy.resolver.CachingHostnameResolver"  # the default 
 DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.guard.GuardMiddleware": 60,
     "focused.middlewares.robots.RobotsMiddleware": 100,
-    "focused.middlewares.replay.ReplayMiddleware": 535,
+    "focused.middlewares.prefetched.PrefetchedMiddleware": 535,
     "focused.middlewares.ScoringMiddleware": 540,
     "focused.rendering.middleware.RenderingMiddleware": 545,
     "focused.middlewares.redirects.MetaRefreshMiddleware": 580,

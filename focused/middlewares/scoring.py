@@ -17,7 +17,7 @@ from focused.frontier.frontier import Findings
 from focused.inputs import build_topic, check_topic
 from focused.job.job import example_urls
 from focused.meta import EXAMPLE, FINDINGS, FOUND_ON, NOT_A_PAGE, PAGE
-from focused.middlewares.replay import ReplayMiddleware
+from focused.middlewares.prefetched import PrefetchedMiddleware
 from focused.net.urls import key_of, resolve
 from focused.responses import score
 from focused.scheduler import FrontierScheduler
@@ -89,8 +89,8 @@ class _FrontierScoring:
         if findings.blocked:
             raise Refused(findings.blocked, retryable=True)
         if findings.is_doubted:
-            if replay := self._crawler.get_downloader_middleware(ReplayMiddleware):
-                replay.keep(response)
+            if prefetched := self._crawler.get_downloader_middleware(PrefetchedMiddleware):
+                prefetched.keep(response)
             return request.replace(priority=-1)  # after all other revisits
         request.meta[PAGE], request.meta[FINDINGS] = fetched.page, findings
         return None

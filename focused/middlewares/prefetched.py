@@ -8,7 +8,7 @@ from focused.meta import EXAMPLE, TURN
 _MOST_RESPONSES, _LARGEST_BODY = 200, 500_000
 
 
-class ReplayMiddleware:
+class PrefetchedMiddleware:
     """It serves examples that come up again as seeds, and revisits that were judged later."""
 
     def __init__(self) -> None:
