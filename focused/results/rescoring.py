@@ -89,8 +89,7 @@ def _page_at(job: KeptJob, url: str) -> Record:
     pages = job.store.pages
     page = pages.get(key_of(url))
     if page is None:  # a page that was reached by a redirect is kept under its first URL's key
-        rows = job.store.database.run("SELECT id FROM pages WHERE url = ?", [url])
-        page = next(pages.by_ids([page_id for (page_id,) in rows]), None)
+        page = next(pages.by_ids(job.catalog.ids_at(url)), None)
     if page is None:
         raise WrongCall(
             f"{url} is no page of the job, and export fetches nothing; save it and name the file"
