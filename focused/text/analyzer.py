@@ -8,7 +8,7 @@ from focused.errors import WrongCall, did_you_mean
 from focused.text.languages import DEFAULT_LANGUAGE, check_language, detect_language
 from focused.text.lexicon import ClassicLexicon, Lexicon, Tokens, Word
 from focused.text.passage import Passage
-from focused.text.stemmers import check_stemmer, stem_function
+from focused.text.spelling import check_stemmer, stem_function
 from focused.text.stop_words import stop_words as stop_words_of
 from focused.text.synonyms import Synonyms
 

@@ -1,10 +1,19 @@
-"""Remove the differences of spelling that do not make another word."""
+"""Remove the differences that do not make another word: case, accents and endings."""
 
 import re
 import unicodedata
+from collections.abc import Callable
+from importlib.util import find_spec
 
+import Stemmer
+
+from focused.errors import WrongCall, did_you_mean
+
+STEMMERS = ("snowball", "porter", "krovetz", "none")
 MAX_TOKEN_LENGTH = 64
 """Longer runs of letters are encoded data, not words, and only their start is kept."""
+
+_SNOWBALL_NAMES = {"nn": "no", "hr": "sr", "bs": "sr", "ms": "id"}
 
 # Soft hyphens and joiners; Hebrew and Arabic vowel points, which most writers leave out; and any
 # punctuation that NFKC makes of a sign such as "⑴".
@@ -34,3 +43,34 @@ def unaccented(word: str) -> str:
         return word
     bare = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
+
+
+def check_stemmer(name: str) -> None:
+    """Raise WrongCall unless a stemmer of this name can be used."""
+    if name not in STEMMERS:
+        raise WrongCall(f"unknown stemmer {name!r}: {did_you_mean(name, STEMMERS)}")
+    if name == "krovetz" and find_spec("krovetzstemmer") is None:
+        raise WrongCall("stemmer=krovetz needs an extra package: pip install krovetzstemmer")
+
+
+def stem_function(name: str, language: str) -> Callable[[str], str]:
+    """Return the function from a lower-case word to its stem.
+
+    Porter and Krovetz know only English, so other languages get Snowball in their place.
+    """
+    if name == "none":
+        return str
+    if name == "krovetz" and language == "en":
+        from krovetzstemmer import Stemmer as Krovetz
+
+        krovetz = Krovetz().stem
+        return lambda word: krovetz(word) if word.isascii() else word
+    algorithm = _SNOWBALL_NAMES.get(language, language)
+    if name == "porter" and language == "en":
+        algorithm = "porter"
+    try:
+        # Without its cache a stemmer keeps nothing between calls, so threads can share it.
+        stem: Callable[[str], str] = Stemmer.Stemmer(algorithm, 0).stemWord
+    except KeyError:
+        return str
+    return stem
