@@ -116,8 +116,9 @@ class Annotator:
         language = _load(self._model)
         if language.lang not in (page.language, "xx"):
             return None
+        text = page.text[:MAX_CHARACTERS].replace("’", "'")  # the models learnt the plain one
         # Each block is parsed alone, so that a heading does not run into the next sentence.
-        paragraphs = list(language.pipe(page.text[:MAX_CHARACTERS].split("\n"), batch_size=64))
+        paragraphs = list(language.pipe(text.split("\n"), batch_size=64))
         triples, offset = [], 0
         for paragraph in paragraphs:
             if language.lang == "en" and paragraph.has_annotation("DEP"):

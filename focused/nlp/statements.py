@@ -18,6 +18,8 @@ _CONDITIONS = ("if", "unless", "whether")
 _DENIALS = ("deny", "doubt", "dispute", "false", "untrue", "myth", "wonder", "ask")
 _RELATIVE_PRONOUNS = ("who", "whom", "which", "that")
 _MOST_CONJUNCTS = 6
+# In tokens. What is longer is a list or a table, of which the parser makes nonsense.
+_LONGEST_SENTENCE, _LONGEST_HEADLINE = 70, 15
 
 
 class Triple(NamedTuple):
@@ -30,7 +32,9 @@ class Triple(NamedTuple):
 
 def triples_of(sentence: Span) -> list[Triple]:
     """Return what a sentence asserts. Questions and conditions assert nothing."""
-    if sentence.text.rstrip().endswith("?"):
+    text = sentence.text.rstrip(" \"'”)")
+    longest = _LONGEST_SENTENCE if text.endswith((".", "!")) else _LONGEST_HEADLINE
+    if text.endswith("?") or len(sentence) > longest:
         return []
     verbs = [token for token in sentence if token.pos_ in ("VERB", "AUX") and _is_asserted(token)]
     return list(dict.fromkeys(triple for verb in verbs for triple in _triples(verb)))
