@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 import zlib
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict
@@ -63,11 +62,11 @@ class Annotator:
         self._analysed = 0
         self._unkept: dict[int, dict[str, Any]] = {}
         self._could_keep = True
-        self._uncovered: Counter[str] = Counter()
-        self._unparsed = 0
+        self._asked: set[int] = set()
+        self._uncovered: dict[int, str] = {}
+        self._has_unparsed = False
         self.expected = 0
         """How many pages will be asked for, if that is known. Progress is shown against it."""
-        self._asked = 0
 
     def check(self) -> None:
         """Raise WrongCall, with the remedy, if spaCy or the model is missing."""
@@ -80,12 +79,12 @@ class Annotator:
 
     def annotate(self, page: Record) -> Annotations:
         """Return a page's annotations, which are empty in a language that the model lacks."""
-        self._asked += 1
+        self._asked.add(page.key)
         found = self._find(page) or self._analyse(page)
         if found is None:
-            self._uncovered[page.language] += 1
+            self._uncovered[page.key] = page.language
             return Annotations([], [])
-        self._unparsed += page.language != "en"
+        self._has_unparsed |= page.language != "en"
         return self._annotations(page, found)
 
     def annotate_all(self, pages: Iterable[Record]) -> Iterator[tuple[Record, Annotations]]:
@@ -97,15 +96,17 @@ class Annotator:
         self._keep()
         lines = []
         if self._uncovered:
+            languages = ", ".join(sorted({*self._uncovered.values()}))
             lines.append(
-                f"No entities or statements for {plural(self._uncovered.total(), 'page')} in "
-                f"{', '.join(sorted(self._uncovered))}, which {self._model} does not cover; "
+                f"No entities or statements for {plural(len(self._uncovered), 'page')} in "
+                f"{languages}, which {self._model} does not cover; "
                 "choose another model with -s FOCUSED_SPACY_MODEL=NAME."
             )
-        if self._unparsed:
+        if self._has_unparsed:
             lines.append("Statements are found in English pages only.")
         if not self._could_keep:
             lines.append("The job cannot be written to, so its pages will be analysed again.")
+        self._uncovered, self._has_unparsed, self._could_keep = {}, False, True
         return lines
 
     def _find(self, page: Record) -> dict[str, Any] | None:
@@ -160,8 +161,9 @@ class Annotator:
         self._analysed += 1
         if self._analysed == 1 or time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:
             self._reported_at = time.monotonic()
-            total = f" of {self.expected:,}" if self._asked <= self.expected else ""
-            self._progress(f"Analysing with {self._model}: page {self._asked:,}{total}")
+            number = len(self._asked)
+            total = f" of {self.expected:,}" if number <= self.expected else ""
+            self._progress(f"Analysing with {self._model}: page {number:,}{total}")
 
 
 @cache

@@ -10,7 +10,6 @@ from focused.frontier.verdict import DEFAULT_KINDS, verdict_on
 from focused.inputs import build_analyzer, load_corpus, read_documents, split_sources
 from focused.inputs.files import local_path
 from focused.inputs.topic_arguments import ANALYZER_ARGUMENTS, checked_model, content_options
-from focused.net.urls import key_of
 from focused.results.kept_job import KeptJob
 from focused.scorers import Topic
 from focused.store import Record
@@ -43,7 +42,7 @@ def amended_topic(job: KeptJob, given: Mapping[str, str]) -> Topic:
 
 def rescore(record: Record, topic: Topic, kinds: Set[str] = DEFAULT_KINDS) -> Record:
     """Return the record as this topic judges it. The user's mark still overrules the verdict."""
-    page = topic.assess(_document_of(record))
+    page = topic.assess(record.document())
     verdict = verdict_on(page, topic, None, kinds)
     changes: dict[str, Any] = {
         "score": page.score,
@@ -82,31 +81,13 @@ def _stored_documents(job: KeptJob, urls: list[str]) -> list[Document]:
         return []
     known = (*job.topic_parts["examples"], *job.topic_parts["counter_examples"])
     own_examples = {each.url: each for each in known}
-    return [own_examples.get(url) or _document_of(_page_at(job, url)) for url in urls]
+    keys = job.store.pages.keys_at(urls)
 
-
-def _page_at(job: KeptJob, url: str) -> Record:
-    pages = job.store.pages
-    page = pages.get(key_of(url))
-    if page is None:  # a page that was reached by a redirect is kept under its first URL's key
-        page = next(pages.by_ids(job.catalog.ids_at(url)), None)
-    if page is None:
+    def stored(url: str) -> Document:
+        if url in keys and (page := job.store.pages.get(keys[url])):
+            return page.document()
         raise WrongCall(
             f"{url} is no page of the job, and export fetches nothing; save it and name the file"
         )
-    return _page_at(job, page.copy_of) if page.copy_of not in ("", url) else page
 
-
-def _document_of(record: Record) -> Document:
-    return Document(
-        url=record.url,
-        title=record.title,
-        h1=record.h1,
-        h2=record.h2,
-        text=record.text,
-        content_type=record.content_type,
-        language=record.language,
-        title_is_given=record.title_is_given,
-        kind=record.kind or "content",
-        headline=record.headline,
-    )
+    return [own_examples.get(url) or stored(url) for url in urls]
