@@ -81,3 +81,20 @@ def test_one_line_gives_another_project_the_scoring_and_a_frontier_that_resumes(
     names = [item["name"] for item in project(a, *kept)]
     assert sorted(names) == ["api", "heron nests", "lost", "tax", "tax"]
     assert sorted(a.fetched) == ["/", "/", "/1", "/2", "/missing", "/new", "/new", "/old"]
+
+
+def test_a_spider_without_a_topic_runs_as_it_did(project, a):
+    a["/"] = [page("start"), Reply("{}", content_type="application/json")]
+    assert project(a) == [{"name": "api"}]
+
+
+def test_a_spiders_own_fields_are_exported_and_its_pages_revisited(project, scrapy, a):
+    a["/"] = page("start", [("/1", "first")])
+    a["/1"] = [page("a heron"), page("a heron and an egret")]
+    kept = ["-s", "JOBDIR=job", "-a", "query=heron", "-a", "model=their own"]
+    project(a, *kept)
+    project(a, *kept, "-a", "revisit=0")
+    scrapy.env["SCRAPY_SETTINGS_MODULE"] = "focused.settings"
+    done = scrapy("export", "job", "-O", "-:jsonl", "--top", "1")
+    row = json.loads(done.out)
+    assert (row["name"], row["status"], row["text"]) == ("first", "changed", "a heron and an egret")

@@ -1,0 +1,68 @@
+"""The rules of docs/architecture.md: imports go one way, and each name is used once."""
+
+import ast
+from collections import Counter
+from graphlib import TopologicalSorter
+
+from tests.support.scrapy import ROOT
+
+PLAIN = (
+    *("errors", "messages", "steps", "plugins", "net", "text", "extract", "topic", "scorers"),
+    *("inputs", "store", "strategies", "frontier", "job", "nlp", "results"),
+)
+"""Each may import only from those before it, and none imports Scrapy."""
+
+FILES = sorted((ROOT / "focused").rglob("*.py"))
+TREES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text("utf-8")
+    )
+    for path in FILES
+}
+
+
+def imports_of(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            names = (f"{node.module}.{alias.name}" for alias in node.names)
+            yield from (name if name in TREES else node.module for name in names)
+
+
+IMPORTS = {module: {*imports_of(tree)} for module, tree in TREES.items() if module != "focused"}
+
+
+def part_of(module):
+    return module.split(".")[1] if module.startswith("focused.") else None
+
+
+def test_plain_python_imports_only_from_the_parts_before_it():
+    wrong = [
+        (module, name)
+        for module, names in IMPORTS.items()
+        if part_of(module) in PLAIN
+        for name in names
+        if name.startswith(("scrapy", "twisted"))
+        or part_of(name) not in (None, *PLAIN[: PLAIN.index(part_of(module)) + 1])
+    ]
+    assert wrong == []
+
+
+def test_no_modules_and_no_packages_import_each_other():
+    parts = {}
+    for module, names in IMPORTS.items():
+        parts.setdefault(part_of(module), set()).update({*map(part_of, names)} - {part_of(module)})
+    for graph in (IMPORTS, parts):
+        assert [*TopologicalSorter(graph).static_order()]  # a cycle raises, and is named
+
+
+def test_each_file_name_and_class_name_is_used_once():
+    names = Counter(path.name for path in FILES if not path.name.startswith("__"))
+    names.update(
+        node.name
+        for tree in TREES.values()
+        for node in tree.body
+        if isinstance(node, ast.ClassDef) and node.name != "Command"  # Scrapy's name for them all
+    )
+    assert [name for name, count in names.items() if count > 1] == []
