@@ -14,7 +14,7 @@ _SHOWN = 3
 
 
 @dataclass(slots=True)
-class _Host:
+class _HostPace:
     not_before: float = 0.0
     last_answer: float = float("-inf")
     crawl_delay: float = 0.0
@@ -30,7 +30,7 @@ class _Downtime:
 class Pace:
     def __init__(self, least_delay: Callable[[str], float]) -> None:
         self._least_delay = least_delay
-        self._hosts: dict[str, _Host] = {}
+        self._hosts: dict[str, _HostPace] = {}
         self._downtimes: dict[str, _Downtime] = {}
         self._is_offline = False
 
@@ -102,5 +102,5 @@ class Pace:
                 lines.append(f"To be polite, {name} is asked only every {delay:g} s.")
         return lines
 
-    def _host(self, name: str) -> _Host:
-        return self._hosts.get(name) or self._hosts.setdefault(name, _Host())
+    def _host(self, name: str) -> _HostPace:
+        return self._hosts.get(name) or self._hosts.setdefault(name, _HostPace())
