@@ -1,6 +1,7 @@
 """A search service's reply, read by its shape: MediaWiki's or SearXNG's."""
 
 import json
+import re
 from typing import Any
 from urllib.parse import quote, urlsplit
 
@@ -8,6 +9,8 @@ from focused.net.urls import resolve
 
 _KEPT_IN_TITLES = ";@$!*(),/~:"  # as in the wiki's own links, so that a page has one URL
 _LONGEST_MESSAGE = 200
+# MediaWiki reports these under HTTP 200. The codes are the same in every language.
+_BUSY = re.compile(r"busy|maxlag|ratelimited|backend-error|internal_api_error|try again", re.I)
 
 
 class SearchFailed(Exception):
@@ -18,6 +21,10 @@ class NoService(SearchFailed):
     """What answered is no search service, so the API may be at another path."""
 
 
+class Busy(SearchFailed):
+    """The service could search a little later."""
+
+
 def found_urls(body: bytes, api_url: str) -> list[str]:
     """Return the results' URLs, best first."""
     try:
@@ -26,7 +33,8 @@ def found_urls(body: bytes, api_url: str) -> list[str]:
         raise NoService("the reply is not JSON") from None
     reply = _mapping(reply)
     if error := reply.get("error") or reply.get("errors"):
-        raise SearchFailed(_message(error))
+        message = _message(error)
+        raise Busy(message) if _BUSY.search(message) else SearchFailed(message)
     if "results" in reply:
         addresses = _searxng_addresses(reply)
     elif reply.keys() & {"query", "batchcomplete", "warnings"}:

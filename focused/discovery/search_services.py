@@ -1,16 +1,19 @@
 """Where a search service may be, and what it is asked."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import chain, islice, product
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from focused.errors import WrongCall, did_you_mean
 from focused.net.urls import origin_of
 
 MOST_RESULTS = 20
-MOST_SEARCHES = 6
+MOST_SEARCHES = 8
 
+_MOST_WORDS = 10
 _LONGEST_TEXT = 300  # Wikipedia's search refuses more
 _WIKI_PAGE = re.compile(r"(.*?)/(?:index\.php|wiki|w)(?:/|$)")
 _OPERATORS = "!:<~-+*?"  # in front of a word, these tell a service to do something else
@@ -71,17 +74,27 @@ def endpoints_at(url: str, service: Service | None = None) -> list[Endpoint]:
     return endpoints
 
 
-def search_texts(words: list[str], clauses: int = 0) -> list[str]:
-    """Return what to search for, in turn. A wiki wants every word, so each try has fewer.
+def full_searches(clauses: Sequence[Sequence[str]]) -> list[str]:
+    """Return searches with one word from each clause, those of the first alternatives first.
 
-    The first `clauses` words are one from each clause of a query, and are worth a try as they are.
+    A wiki wants every word of a search, and knows no parentheses.
     """
-    terms = [term for term in map(_term, words) if term]
-    while len(" ".join(terms)) > _LONGEST_TEXT:
-        terms.pop()
-    sizes = {len(terms), min(clauses, len(terms)), (len(terms) + 1) // 2, min(2, len(terms))}
-    texts = [" ".join(terms[:size]) for size in sorted(sizes - {0}, reverse=True)]
-    return list(dict.fromkeys(texts + terms))[:MOST_SEARCHES]
+    terms = [terms for clause in clauses[:_MOST_WORDS] if (terms := _terms(clause))]
+    longest = min(max(map(len, terms), default=0), MOST_SEARCHES)
+    # Each alternative has a turn before any of them has a second one.
+    in_step = ([each[place % len(each)] for each in terms] for place in range(longest))
+    return _texts(chain(in_step, islice(product(*terms), MOST_SEARCHES)))
+
+
+def shorter_searches(words: Sequence[str]) -> list[str]:
+    """Return searches with ever fewer of the words, which come strongest first, down to two."""
+    terms = _terms(words)
+    sizes = (len(terms), (len(terms) + 1) // 2, 3, 2)
+    return _texts(terms[:size] for size in sorted(sizes, reverse=True) if size > 1)
+
+
+def single_searches(words: Sequence[str]) -> list[str]:
+    return _texts([term] for term in _terms(words))
 
 
 def _service_shown_by(host: str, folder: str) -> Service | None:
@@ -103,6 +116,15 @@ def _apis(folder: str) -> list[str]:
     return [f"{folder}/w/api.php", f"{folder}/api.php"]
 
 
-def _term(word: str) -> str:
-    word = word.lstrip(_OPERATORS)
-    return f'"{word}"' if " " in word or ":" in word else word
+def _terms(words: Sequence[str]) -> list[str]:
+    plain = (word.lstrip(_OPERATORS) for word in words)
+    return [f'"{word}"' if " " in word or ":" in word else word for word in plain if word]
+
+
+def _texts(searches: Iterable[Sequence[str]]) -> list[str]:
+    texts = []
+    for terms in map(list, searches):
+        while len(" ".join(terms)) > _LONGEST_TEXT:
+            terms.pop()
+        texts.append(" ".join(terms))
+    return [text for text in dict.fromkeys(texts) if text][:MOST_SEARCHES]

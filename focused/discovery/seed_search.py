@@ -1,35 +1,46 @@
 """Finds seeds for a crawl that was given none, by asking a search service."""
 
+import asyncio
 from contextlib import suppress
 from dataclasses import replace
 
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 
 from focused.components import console_of, executor_of
-from focused.discovery.search_results import NoService, SearchFailed, found_urls
+from focused.discovery.search_results import Busy, NoService, SearchFailed, found_urls
 from focused.discovery.search_services import (
     MOST_RESULTS,
+    MOST_SEARCHES,
     Endpoint,
     Service,
     endpoints_at,
-    search_texts,
+    full_searches,
+    shorter_searches,
+    single_searches,
     wikipedia,
 )
 from focused.errors import FocusedError, WrongCall
 from focused.failures import refusal_of, refusal_of_status
+from focused.inputs.contact import has_contact
 from focused.inputs.typed_urls import typed_url
 from focused.job.job import Job
 from focused.messages import plural
 from focused.meta import NOT_A_PAGE
 from focused.net.urls import host_of
+from focused.responses import header
 from focused.scorers import Topic
+from focused.text.languages import DEFAULT_LANGUAGE
 
 _QUERY_WORDS = 10
-_EXAMPLE_WORDS = 5
+_STRONGEST_WORDS = 5
+_FEW_RESULTS = 5
+_BUSY_RETRIES = 3
+_LONGEST_WAIT = 60
 _MOST_SITES = 5
 _GIVE_SEEDS = "Say where to start with -a seeds=URL,URL or -a seeds=FILE.txt"
-_GIVE_CONTACT = '-s USER_AGENT="focusedbot/1.0 (you@example.org)"'
+_GIVE_CONTACT = "add -a contact= with your own e-mail address or URL, for the USER_AGENT"
 _WIKI_ADVICE = f"a wiki may want to know whom to contact: {_GIVE_CONTACT}"
 _ADVICE = {
     (Service.MEDIAWIKI, 403): _WIKI_ADVICE,
@@ -54,13 +65,17 @@ class SeedSearch:
             raise WrongCall("FOCUSED_SEARCH_SERVICE=searxng needs FOCUSED_SEARCH_URL too")
         else:
             self._endpoints = [wikipedia(topic.language)]
+        self._wiki_hosts: set[str] = set()
 
     async def seeds(self) -> list[str]:
-        if not self._job.search_url:
-            if not self._scope.has_host(host_of(self._endpoints[0].url)):
-                return self._front_pages("Wikipedia is outside allowed_domains")
+        """Return the URLs to start from, or raise `FocusedError`."""
+        if not self._job.search_url and not self._scope.has_host(host_of(self._endpoints[0].url)):
+            return self._front_pages("Wikipedia is outside allowed_domains")
+        if self._endpoints[0].service is Service.MEDIAWIKI:
             self._ask_for_contact()
         found = await self._search()
+        if len(found) < _FEW_RESULTS:
+            found += await self._search_in_english()
         if not any(self._scope.has_host(host_of(url)) for url in found) and self._scope.domains:
             return self._front_pages("The search found nothing inside allowed_domains")
         if not found:
@@ -71,18 +86,52 @@ class SeedSearch:
             raise FocusedError(f"no search result is in scope ({reasons})\n{_GIVE_SEEDS}")
         left_out = f", {len(found) - len(wanted):,} out of scope" * (len(found) > len(wanted))
         self._say(f"The search gave {plural(len(found), 'result')}{left_out}.")
-        await executor_of(self._crawler).call(
-            self._job.store.set_fact, "search_url", self._job.search_url
-        )
+        facts = {"search_url": self._job.search_url, "wiki_hosts": sorted(self._wiki_hosts)}
+        await executor_of(self._crawler).call(self._job.store.set_facts, facts)
         return wanted[:MOST_RESULTS]
 
     async def _search(self) -> list[str]:
-        """Return the results of the first search that has any."""
+        """Return the results of as many searches as it takes to have enough."""
+        found: list[str] = []
+        first_text = ""
+        for text, enough in [*self._searches().items()][:MOST_SEARCHES]:
+            if len(found) >= enough:
+                continue
+            try:
+                found += [url for url in await self._ask(text) if url not in found]
+            except FocusedError as error:
+                if not found:
+                    raise
+                self._say(f"{str(error).splitlines()[0]}; going on with the seeds so far.")
+                break
+            first_text = first_text or (text if found else "")
+        return found + await self._search_sites(first_text, found) if found else []
+
+    def _searches(self) -> dict[str, int]:
+        """Return what to search for, in turn, each with the number of results that spares it."""
         topic = self._topic
-        words = topic.strongest_words(_EXAMPLE_WORDS if topic.examples else _QUERY_WORDS)
-        for text in search_texts(words, len(topic.query.clauses) if topic.query else 0):
-            if found := await self._ask(text):
-                return found + await self._search_sites(text, found)
+        clauses = (
+            [[item.text for item in each] for each in topic.query.clauses] if topic.query else []
+        )
+        words = topic.strongest_words(_STRONGEST_WORDS if topic.examples else _QUERY_WORDS)
+        searches: dict[str, int] = {}
+        if topic.about or topic.examples:  # then no word is required, and the strongest count most
+            searches |= dict.fromkeys(shorter_searches(words[:_STRONGEST_WORDS]), MOST_RESULTS // 2)
+        searches |= dict.fromkeys(full_searches(clauses), MOST_RESULTS)
+        # A page that lacks a whole clause is off the topic, so these are the last resort.
+        firsts = [clause[0] for clause in clauses]
+        for text in (*shorter_searches(firsts), *single_searches(words)):
+            searches.setdefault(text, 1)
+        return searches
+
+    async def _search_in_english(self) -> list[str]:
+        """The language may be a wrong guess, and the English Wikipedia is the largest."""
+        english = wikipedia(DEFAULT_LANGUAGE)
+        is_another = not self._job.search_url and self._endpoints != [english]
+        if is_another and self._scope.has_host(host_of(english.url)):
+            self._endpoints = [english]
+            with suppress(FocusedError):
+                return await self._search()
         return []
 
     async def _search_sites(self, text: str, found: list[str]) -> list[str]:
@@ -109,32 +158,49 @@ class SeedSearch:
                     break
             else:
                 self._endpoints = [endpoint]
+                if endpoint.service is Service.MEDIAWIKI:
+                    self._wiki_hosts.update(map(host_of, found))
                 return found
         causes = "\n  nor ".join(failures)
         raise FocusedError(f"cannot get seeds from {causes}\n{_GIVE_SEEDS}")
 
     async def _call(self, endpoint: Endpoint, text: str) -> list[str]:
+        """Search, and try again while the service says that it is busy."""
+        wait = max(self._crawler.settings.getfloat("DOWNLOAD_DELAY"), 0.1)
+        for _ in range(_BUSY_RETRIES):
+            response = await self._download(endpoint, text)
+            try:
+                return found_urls(response.body, response.url)
+            except Busy as busy:
+                asked = header(response, "Retry-After")
+                wait = min(max(2 * wait, float(asked) if asked.isdecimal() else 0), _LONGEST_WAIT)
+                self._say(f"The search is busy ({busy}), so it is asked again in {wait:g} s.")
+                await asyncio.sleep(wait)
+        response = await self._download(endpoint, text)
+        return found_urls(response.body, response.url)
+
+    async def _download(self, endpoint: Endpoint, text: str) -> Response:
         request = Request(
             endpoint.search_url(text, self._topic.language),
             headers={"Accept": "application/json"},
             # robots.txt is for crawling, and Wikipedia's shuts out the path of its own API.
             meta={NOT_A_PAGE: True, "dont_obey_robotstxt": True, "verbatim_url": True},
         )
+        request.meta["dont_cache"] = True  # a cache would keep "too busy" for good
         try:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
             raise SearchFailed(refusal_of(error).reason) from None
         if (status := response.status) == 200:
-            return found_urls(response.body, response.url)
+            return response
         reason = refusal_of_status(status).reason
         if advice := _ADVICE.get((endpoint.service, status)):
             reason += f" ({advice})"
         raise NoService(reason) if status in (400, 403, 404, 405) else SearchFailed(reason)
 
     def _ask_for_contact(self) -> None:
-        user_agent = self._crawler.settings["USER_AGENT"] or ""
-        if "@" not in user_agent and "://" not in user_agent:
-            self._say(f"Wikipedia asks each crawler for a way to reach its user: {_GIVE_CONTACT}")
+        if not has_contact(self._crawler.settings["USER_AGENT"] or ""):
+            self._say(f"A wiki may block a crawler that gives no contact: {_GIVE_CONTACT}")
 
     def _front_pages(self, why: str) -> list[str]:
         self._say(f"{why}, so the crawl starts at the front pages of those hosts.")

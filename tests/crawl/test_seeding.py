@@ -11,7 +11,8 @@ from focused.discovery.search_services import (
     MOST_SEARCHES,
     Service,
     endpoints_at,
-    search_texts,
+    full_searches,
+    shorter_searches,
     wikipedia,
 )
 from tests.support.web import Reply, page, prose, robots
@@ -77,8 +78,51 @@ def test_fewer_words_are_tried_at_the_api_of_a_pasted_wiki_address(scrapy, a):
     asked = wiki(a, {"Egret": "egret"}, path="/api.php")
     pasted = a.url("/wiki/Main_Page").removeprefix("http://")
     assert scrapy.crawl(query="(heron egret)", FOCUSED_SEARCH_URL=pasted).paths == ["/wiki/Egret"]
-    assert [each["srsearch"] for each in asked] == ["heron egret", "heron", "egret"]
+    assert [each["srsearch"] for each in asked] == ["heron", "egret"]
     assert sum(path.startswith("/w/") for path in a.fetched) == 1
+
+
+def test_searches_go_on_until_there_are_enough_seeds_and_wait_out_a_busy_wiki(scrapy, a):
+    articles = {"Both": "heron egret nest colony", "Tax": "nest egg"}
+    articles |= {f"Egret {number}": "egret colony" for number in range(25)}
+    asked = wiki(a, articles)
+    busy = {"code": "cirrussearch-too-busy-error", "info": "La recherche est surchargée."}
+    replies, search = [as_json({"error": busy})] * 2, a.fallback
+    a.fallback = lambda hit: replies.pop() if replies else search(hit)
+    done = scrapy.crawl(query="(heron egret) (nest colony)", FOCUSED_SEARCH_URL=a.url("/w/api.php"))
+    assert [each["srsearch"] for each in asked] == ["heron nest", "egret colony"]
+    assert len(done.paths) == 20 and "/wiki/Both" in done.paths
+    assert done.log.count("The search is busy") == 2 and "-a contact=" in done.log
+
+
+def test_a_sentence_is_searched_for_by_its_strongest_words(scrapy, a):
+    asked = wiki(a, {"Heron": "herons egrets", "Marsh": "marshes"})
+    about = "I want pages about herons and egrets in marshes, but not storks"
+    done = scrapy.crawl(query=None, about=about, FOCUSED_SEARCH_URL=a.url("/w/api.php"))
+    assert [set(each["srsearch"].split()) for each in asked] == [
+        {"herons", "egrets", "marshes"},
+        {"herons", "egrets"},
+    ]
+    assert done.paths == ["/wiki/Heron"]
+
+
+def test_the_english_wikipedia_is_searched_too_when_another_has_few_hits(scrapy, a, b):
+    wiki(a, {"Reiher": "Reiher"})
+    wiki(b, {"Heron": "Reiher"})
+    apis = {"de": a.url("/w/api.php"), "en": b.url("/w/api.php")}
+    (scrapy.folder / "stand_in.py").write_text(
+        "from focused.discovery import seed_search as search\n"
+        f"search.wikipedia = lambda code: search.Endpoint(search.Service.MEDIAWIKI, {apis}[code])\n"
+        "class StandIn: pass"
+    )
+    done = scrapy.crawl(
+        query="Reiher",
+        language="de",
+        ADDONS='{"stand_in.StandIn": 0}',
+        FOCUSED_SEARCH_URL="",
+        FOCUSED_ALLOW_PRIVATE=1,
+    )
+    assert done.paths == ["/wiki/Heron", "/wiki/Reiher"]
 
 
 def test_example_files_lend_their_words_and_example_urls_are_seeds(scrapy, a):
@@ -192,12 +236,17 @@ def test_parameters_in_the_address_are_kept():
 
 
 def test_searches_are_few_short_and_free_of_operators():
-    assert search_texts(["dog", "cat", "lion", "snake"], clauses=3) == [
-        *("dog cat lion snake", "dog cat lion", "dog cat", "dog", "cat", "lion")
+    assert full_searches([["heron", "egret"], ["nest", "colony"]]) == [
+        *("heron nest", "egret colony", "heron colony", "egret nest")
     ]
-    assert search_texts(["grey heron", "!wp", "intitle:x"])[0] == '"grey heron" wp "intitle:x"'
-    texts = search_texts([letter * 50 for letter in "abcdefghij"])
-    assert len(texts) == MOST_SEARCHES and max(map(len, texts)) <= 300
+    assert shorter_searches(["dog", "cat", "lion", "snake"]) == [
+        *("dog cat lion snake", "dog cat lion", "dog cat")
+    ]
+    assert full_searches([["grey heron"], ["!wp"], ["intitle:x"]]) == [
+        '"grey heron" wp "intitle:x"'
+    ]
+    texts = full_searches([[letter * 50 + digit for digit in "123"] for letter in "abcdefghij"])
+    assert len(texts) <= MOST_SEARCHES and max(map(len, texts)) <= 300
 
 
 @pytest.mark.parametrize(
