@@ -12,7 +12,11 @@ from focused.failures import Refused
 from focused.frontier.frontier import TOO_DEEP, Findings, Frontier
 from focused.frontier.pace import Pace
 from focused.frontier.recorder import Fetched
+<<<<<<< HEAD
 from focused.frontier.walls import WALL
+=======
+from focused.frontier.syndication import Syndication
+>>>>>>> 8d7fc47 (wip)
 from focused.meta import TURN
 from focused.scorers import ScoredPage, Topic
 from focused.store import Entry, Turn
@@ -48,6 +52,10 @@ class AsyncFrontier:
     @property
     def topic(self) -> Topic:
         return self._frontier.strategy.topic
+
+    @property
+    def syndication(self) -> Syndication:
+        return self._frontier.syndication
 
     def limit_reached(self) -> str | None:
         return self._frontier.budget.limit_reached()

@@ -57,6 +57,7 @@ DOWNLOADER_MIDDLEWARES = {
     "focused.middlewares.prefetched.PrefetchedMiddleware": 535,
     "focused.middlewares.ScoringMiddleware": 540,
     "focused.rendering.middleware.RenderingMiddleware": 545,
+    "focused.discovery.sitemaps.SitemapMiddleware": 547,
     "focused.middlewares.redirects.MetaRefreshMiddleware": 580,
     "focused.middlewares.content.ContentMiddleware": 595,
     "focused.middlewares.redirects.RedirectMiddleware": 600,

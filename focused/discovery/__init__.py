@@ -1,1 +1,1 @@
-"""What to ask a search service for seeds, and how to read its reply. Nothing here fetches."""
+"""Where a crawl finds URLs that no page links to: search services, sitemaps and feeds."""

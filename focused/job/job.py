@@ -11,7 +11,11 @@ from focused.frontier.frontier import Frontier
 from focused.frontier.local_queue import LocalQueue
 from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
+<<<<<<< HEAD
 from focused.frontier.walls import Walls
+=======
+from focused.frontier.watch import Watch
+>>>>>>> 8d7fc47 (wip)
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS, is_same_topic
 from focused.inputs.typed_urls import typed_url
@@ -79,18 +83,26 @@ class Job:
         strategy = strategy_class(options.strategy)(topic)
         self._note_call(topic)
         age = options.revisit
-        run = store.begin_run(None if age is None else timestamp(time.time() - age))
+        revisit_before = None if age is None else timestamp(time.time() - age)
+        run = store.begin_run(revisit_before, watch=options.watch)
+        # A first run has nothing to tell news from. A worker may join a watch without saying so.
+        watch = Watch(store, run, self.seeds) if run > 1 and store.runs.all()[-1].watch else None
         store.database.commit()
 
-        budget = Budget(options.limits, store.counts, counts_afresh=age is not None)
+        counts_afresh = age is not None or watch is not None
+        budget = Budget(options.limits, store.counts, counts_afresh=counts_afresh)
         queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
         scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
+<<<<<<< HEAD
         # Pages that are alike to us may differ in what another spider takes from them.
         walls = None if is_add_on else Walls(store)
         frontier = Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls)
         Replay(store, frontier, scope, options.kinds).catch_up(follows_links=not is_add_on)
         frontier.take_up_marks(is_thorough=True)
         return frontier
+=======
+        return Frontier(store, queue, strategy, scope, budget, run, options.kinds, watch)
+>>>>>>> 8d7fc47 (wip)
 
     def end_run(self, frontier: Frontier, reason: str) -> None:
         """Note why the run has ended. A killed run never gets here."""

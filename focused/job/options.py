@@ -16,7 +16,11 @@ LIMIT_ARGUMENTS = ("max_pages", "max_pages_per_host", "max_depth", "max_time", "
 STATING_ARGUMENTS = ("query", "about", "examples")
 """Any of these states a topic."""
 RUN_ARGUMENTS = (
+<<<<<<< HEAD
     "change_topic",
+=======
+    "watch",
+>>>>>>> 8d7fc47 (wip)
     "revisit",
 )
 """These hold for one run, and a job does not remember them."""
@@ -67,7 +71,11 @@ class Options:
     """None for `auto`."""
     sitemaps: bool
     revisit: float | None
+<<<<<<< HEAD
     changes_topic: bool
+=======
+    watch: bool
+>>>>>>> 8d7fc47 (wip)
     kinds: frozenset[str]
     content: ContentOptions
     obeys_nofollow: bool | None
@@ -91,7 +99,8 @@ class Options:
             include=_pattern("include", given["include"]),
             exclude=_pattern("exclude", given["exclude"]),
             min_score=min_score("min_score", given["min_score"] or "0"),
-            sitemaps=_truth("sitemaps", given["sitemaps"]),
+            watch=_truth("watch", given["watch"]),
+            sitemaps=_truth("sitemaps", given["sitemaps"] or given["watch"]),
             revisit=duration("revisit", given["revisit"]),
             changes_topic=_truth("change_topic", given["change_topic"]),
             kinds=kinds("kinds", given["kinds"] or "content"),

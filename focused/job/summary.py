@@ -60,7 +60,7 @@ def closing(job: Job, frontier: Frontier, reason: str) -> list[str]:
     statuses: Counter[str] = Counter()
     for hidden, status, _, run, count in tally:
         statuses[status] += count * (run == frontier.run and not hidden)
-    if job.options.revisit is not None or statuses.total() > statuses["new"]:
+    if job.options.watch or job.options.revisit is not None or statuses.total() > statuses["new"]:
         kinds = ("new", "changed", "unchanged", "gone")
         lines.append(f"This run: {', '.join(f'{statuses[kind]:,} {kind}' for kind in kinds)}.")
 

@@ -1,6 +1,9 @@
-"""Stops a download as soon as its headers show that it is no page."""
+"""Stops a download as soon as its headers show that it is no page, or its body is whole."""
 
+import re
+from dataclasses import dataclass
 from typing import Self
+from weakref import WeakKeyDictionary
 
 from scrapy import Request, signals
 from scrapy.crawler import Crawler
@@ -9,13 +12,25 @@ from scrapy.http import Headers, Response
 
 from focused.extract.formats import may_be_page
 from focused.failures import Refused
-from focused.meta import NOT_A_PAGE
+from focused.meta import NOT_A_PAGE, TURN
+from focused.store import LinkKind
 
 _WORTH_HANGING_UP = 100_000  # for less, a new connection costs more than the rest of the body
+_FEED_TYPE = re.compile(r"\s*\w+/(?:x-)?(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
+_SEED_TYPE = re.compile(r"\s*application/(?:json|(?:x-)?gzip)", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class _GzipBody:
+    declared: int
+    received: int = 0
+    end: bytes = b""
 
 
 class ContentMiddleware:
     def __init__(self, crawler: Crawler) -> None:
+        self._zipped: WeakKeyDictionary[Request, _GzipBody] = WeakKeyDictionary()
+        crawler.signals.connect(self._on_bytes, signals.bytes_received)
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
     @classmethod
@@ -34,8 +49,22 @@ class ContentMiddleware:
         is_short = isinstance(body_length, int) and body_length < _WORTH_HANGING_UP
         if not is_short and _is_unwanted(headers, request):
             raise StopDownload(fail=False)
+        if isinstance(body_length, int) and b"gzip" in (headers.get("Content-Encoding") or b""):
+            self._zipped[request] = _GzipBody(body_length)
+
+    def _on_bytes(self, data: bytes, request: Request) -> None:
+        """Some servers give the unzipped size as Content-Length. A gzip stream ends with it."""
+        if body := self._zipped.get(request):
+            body.received += len(data)
+            body.end = (body.end + data[-4:])[-4:]
+            if int.from_bytes(body.end, "little") == body.declared > body.received:
+                raise StopDownload(fail=False)
 
 
 def _is_unwanted(headers: Headers, request: Request) -> bool:
     content_type = (headers.get("Content-Type") or b"").decode("latin-1")
-    return not request.meta.get(NOT_A_PAGE) and not may_be_page(content_type)
+    if request.meta.get(NOT_A_PAGE) or may_be_page(content_type) or _FEED_TYPE.match(content_type):
+        return False
+    # A seed of such a type may be a JSON Feed or a zipped sitemap.
+    turn = request.meta.get(TURN)
+    return not (turn and turn.entry.kind is LinkKind.SEED and _SEED_TYPE.match(content_type))

@@ -11,7 +11,7 @@ from scrapy.settings import BaseSettings
 from focused.components import job_of
 from focused.configuration import add_project_components, add_project_settings, apply_job
 from focused.discovery.seed_search import SeedSearch
-from focused.discovery.sitemaps import Sitemaps
+from focused.discovery.sitemaps import SitemapMiddleware
 from focused.dupefilter import ClosedDictionary
 from focused.extensions.feeds import configure_feeds
 from focused.extract import Document
@@ -30,7 +30,6 @@ class FocusedSpider(Spider):
     exports_stored_pages = True
     crawl_arguments: dict[str, str]
     _focused_job: Job
-    _sitemaps: Sitemaps
 
     @classmethod
     def update_settings(cls, settings: BaseSettings) -> None:
@@ -45,7 +44,6 @@ class FocusedSpider(Spider):
         crawler.spider = spider = super().from_crawler(crawler, *args, **kwargs)
         spider.crawl_arguments = arguments
         spider._focused_job = job_of(crawler)
-        spider._sitemaps = Sitemaps(crawler, spider._focused_job, spider.parse_sitemap)
         add_project_components(crawler.settings)
         apply_job(crawler.settings, spider._focused_job)
         configure_feeds(crawler.settings, spider._focused_job.store)
@@ -58,8 +56,9 @@ class FocusedSpider(Spider):
     async def start(self) -> AsyncIterator[Request]:
         for url in self._focused_job.seeds:
             yield _request(url)
-        if self._focused_job.options.sitemaps:
-            for request in await self._sitemaps.first_requests():
+        sitemaps = self.crawler.get_downloader_middleware(SitemapMiddleware)
+        if sitemaps and self._focused_job.options.sitemaps:
+            for request in await sitemaps.first_requests():
                 yield request
 
     def extract(self, response: Response) -> Document:
@@ -80,11 +79,9 @@ class FocusedSpider(Spider):
         for link in dupefilter.unseen(links) if isinstance(dupefilter, ClosedDictionary) else links:
             yield _request(link.url)
 
-    async def parse_sitemap(self, response: Response) -> AsyncIterator[Request]:
-        for request in await self._sitemaps.read(response):
-            yield request
-        for request in self.parse(response):
-            yield request
+    def parse_sitemap(self, response: Response) -> Iterator[Any]:
+        """The callback that the waiting sitemaps of a job from the first release name."""
+        return self.parse(response)
 
 
 def _request(url: str) -> Request:

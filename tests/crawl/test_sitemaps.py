@@ -1,10 +1,13 @@
-"""Links from sitemaps."""
+"""Links from sitemaps and feeds."""
 
 import gzip
+import json
 
 import pytest
 
-from focused.discovery.sitemaps import FILES_PER_HOST
+from focused.discovery.sitemap_formats import MAX_FEED_BYTES, format_of, read_sitemap
+from focused.extract import Unreadable
+from focused.frontier.syndication import SITEMAPS_PER_HOST
 from tests.support.web import Reply, page, prose, robots
 
 
@@ -46,7 +49,7 @@ def test_bad_and_endless_sitemaps_are_bounded(scrapy, a):
     a.fallback = lambda hit: listing("sitemap", [a.url(f"{hit.path}x"), a.url(f"{hit.path}y")])
     done = scrapy.crawl(seeds=a.url(), sitemaps="true")
     assert done.paths == ["/", "/listed"]
-    assert len(a.fetched) == 2 + FILES_PER_HOST
+    assert len(a.fetched) == 2 + 3 + SITEMAPS_PER_HOST
     assert done.skipped("sitemap too large") == done.skipped("sitemap without links") == 1
     assert "Seeds that gave no page" not in done.log
 
@@ -56,3 +59,123 @@ def test_a_revisit_reads_the_sitemaps_again(scrapy, a):
     scrapy.crawl(seeds=a.url(), sitemaps="true", JOBDIR="job")
     a["/sitemap.xml"] = listing("url", map(a.url, a.fill(["/new"])))
     assert scrapy.crawl(JOBDIR="job", revisit="7d").paths == ["/", "/new"]
+
+
+def rss(*items, version="2.0"):
+    """Each item is a URL, a title and a date."""
+    entries = "".join(
+        f"<item><title>{title}</title><link>{url}</link><pubDate>{date}</pubDate></item>"
+        for url, title, date in items
+    )
+    body = f'<rss version="{version}"><channel>{entries}</channel></rss>'
+    return Reply(body, content_type="application/rss+xml")
+
+
+def names_feed(*paths):
+    return "".join(f'<link rel="alternate" type="application/rss+xml" href="{p}">' for p in paths)
+
+
+def json_feed(*items):
+    body = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items})
+    return Reply(body + " " * 200_000 + "\n", content_type="application/json")
+
+
+def test_feeds_and_sitemaps_work_as_seeds_in_robots_txt_and_where_a_page_names_them(scrapy, a):
+    a.fill(["/1", "/2", "/3", "/4", "/5", "/6"], "heron")
+    a["/rss"] = rss(("/1", "One", "Sat, 04 May 2024 23:30:00 -0500"))
+    a["/json"] = json_feed({"id": "2", "url": "/2", "date_published": "2024-05-06T10:00:00Z"})
+    a["/map.xml"] = listing("url", [a.url("/3")])
+    a["/robots.txt"] = robots("Sitemap: /atom")
+    a["/atom"] = Reply(
+        '<feed xmlns="http://www.w3.org/2005/Atom"><entry><link href="/4"/>'
+        "<published>2024-05-07T00:00:00Z</published></entry></feed>"
+    )
+    a["/"] = page("start", ["/5"], head=names_feed("/comments/feed", "/named"))
+    a["/named"] = rss(("/5", "Five", "8 May 2024 10:00 GMT"), ("/6", "Six", "soon"))
+    seeds = ",".join(map(a.url, ["/rss", "/json", "/map.xml", "/"]))
+    done = scrapy.crawl(seeds=seeds, sitemaps="true", max_pages=7)
+    assert {item["url"].removeprefix(a.origin): item["published"] for item in done.items} == {
+        "/": "",
+        "/1": "2024-05-04",
+        "/2": "2024-05-06",
+        "/3": "",
+        "/4": "2024-05-07",
+        "/5": "2024-05-08",
+        "/6": "",
+    }
+    assert "/comments/feed" not in a.fetched and "gave no page" not in done.log
+
+
+@pytest.mark.parametrize("field", ["title", "summary"])
+def test_an_entrys_words_rate_its_link(scrapy, a, field):
+    items = [{"url": path, field: prose(path, 5)} for path in a.fill(f"/{n}" for n in range(20))]
+    items[13][field] = "The heron returns"
+    a["/feed"] = json_feed(*items)
+    assert scrapy.crawl(seeds=a.url("/feed"), max_pages=1, strategy="shark").paths == ["/13"]
+
+
+def entries_of(body):
+    pages = read_sitemap(body if isinstance(body, bytes) else body.encode(), "http://a.test/").pages
+    return [(each.link.url, each.link.anchor, each.published, each.modified) for each in pages]
+
+
+@pytest.mark.parametrize("version", ["0.91", "2.0"])
+@pytest.mark.parametrize("end", ["</channel></rss>", "<item><title>cut off"])
+def test_a_feed_as_sites_really_write_it(version, end):
+    item = ("/?a=1&copy=2", "<![CDATA[<b>Цапля</b> &amp; co]]>&nbsp;R&D", "2024-05-04")
+    body = rss(item, ("file:///x", "", ""), version=version).body.replace("</channel></rss>", end)
+    body = f'\n<?xml version="1.0" encoding="windows-1251"?><!-- <p> -->{body}'.encode("cp1251")
+    assert entries_of(body) == [("http://a.test/?a=1&copy=2", "Цапля & co R&D", "2024-05-04", "")]
+
+
+def test_a_sitemaps_dates_are_read_and_its_newest_pages_come_first():
+    assert entries_of(
+        '<urlset xmlns:n="news"><url><loc>/old</loc><lastmod>2020-01-02</lastmod></url>'
+        "<url><loc>/odd</loc><lastmod>today</lastmod></url>"
+        "<url><loc>/new</loc><lastmod>2024-05-05</lastmod><n:news><n:title>Herons</n:title>"
+        "<n:publication_date>2024-05-04T08:00:00Z</n:publication_date></n:news></url></urlset>"
+    ) == [
+        ("http://a.test/new", "Herons", "2024-05-04", "2024-05-05"),
+        ("http://a.test/old", "", "", "2020-01-02"),
+        ("http://a.test/odd", "", "", ""),
+    ]
+
+
+def test_entities_neither_expand_nor_read_files(tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    levels = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
+    doctype = f'<!DOCTYPE x [<!ENTITY e0 "ha">{levels}<!ENTITY f SYSTEM "{tmp_path}/secret">]>'
+    assert entries_of(doctype + rss(("/a", "&e9;&f;", "")).body)[0][1] == "&e9;&f;"
+    sitemap = "<urlset><url><loc>/a&f;</loc></url><url><loc>/b&e9;</loc></url></urlset>"
+    assert {url for url, *_ in entries_of(doctype + sitemap)} <= {
+        "http://a.test/a",
+        "http://a.test/b",
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "reason"),
+    [
+        (b"<rss>" + b" " * MAX_FEED_BYTES, "feed too large"),
+        (b'{"version": "jsonfeed.org", "items": ' + b"[" * 100_000, "malformed feed"),
+        (b'{"version": "jsonfeed.org", "items": 7}', "malformed feed"),
+    ],
+    ids=["large", "deep", "odd"],
+)
+def test_bad_feeds_are_refused(body, reason):
+    with pytest.raises(Unreadable, match=reason):
+        read_sitemap(body, "http://a.test/")
+
+
+@pytest.mark.parametrize(
+    "body", [b"", b"<p>Our <rss> feed", b'{"items": []}', b"<feedback>", b"\x1f\x8bx"]
+)
+def test_other_bodies_are_not_taken_for_feeds(body):
+    assert format_of(body) == ""
+
+
+def test_a_gzip_body_whose_content_length_is_its_unzipped_size_is_read(scrapy, a):
+    html = page("heron " * 200).encode()
+    headers = {"Content-Encoding": "gzip", "Content-Length": str(len(html))}
+    a["/"] = Reply(headers=headers, stream=lambda file: file.write(gzip.compress(html)))
+    assert [item["score"] for item in scrapy.crawl(seeds=a.url()).items] == [1]

@@ -1,0 +1,178 @@
+"""A watch run: which pages it asks again, which links it follows, and what counts as news.
+
+`Entry.watch` holds these notes, which are stored together with a page and its links:
+
+- On a link: `since`, the day before which its page is old, and `listed` if a source had it.
+- On a source: `asked`, the run that last asked for it, and `quiet`, how often in a row in vain.
+- On a feed or a sitemap: its `validators`. On an index, `dated`: each sitemap's `lastmod`.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from datetime import date, timedelta
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from focused.net.urls import key_of, path_of
+from focused.store import Change, Entry, LinkKind, Record, State, Store
+from focused.store.sources import Sources
+
+LISTINGS_SHARE = 0.02
+"""A run asks for so many listings for each page that the job has, and at least `FEW_LISTINGS`."""
+FEW_LISTINGS = 5
+LONGEST_REST = 8
+"""A quiet listing is due again after at most so many runs."""
+
+_DAYS_BETWEEN_POSTS = 31
+# New posts appear on a listing's first page, and never in the archive of a past month.
+_OLDER_POSTS = re.compile(
+    r"[/?&](?:page|paged|start|offset)[/=-]?(?!1\b)\d+|/(?:19|20)\d\d(?:/\d\d){0,2}/?$", re.I
+)
+
+
+class Watch:
+    def __init__(self, store: Store, run: int, seeds: Sequence[str]) -> None:
+        """Queue the sources, and move the links that were known before to the backlog."""
+        self._run = run
+        self._sources = Sources(store.database)
+        runs = store.runs.all()
+        first = store.runs.latest().start  # a killed run's work is part of this one
+        self._last_looked = max((each.begun for each in runs if each.number < first), default="")
+        self._last_looked = self._last_looked[:10] or runs[0].begun[:10]
+        self._newest = self._sources.newest_by_site(first, self._last_looked)
+        self._newest_of_all = max(self._newest.values(), default="")
+
+        # A job's first run is an ordinary one, whatever it was called.
+        last_ordinary = max(
+            (each.number for each in runs if not each.watch), default=runs[0].number
+        )
+        lists = self._sources.feeds_and_sitemaps()
+        dated = {key for entry in lists for key in notes_of(entry).get("dated", ())}
+        due = self._due(seeds, [each for each in lists if each.key not in dated], store)
+        due = [entry for entry in due if self._waited(entry)]  # another worker may have begun
+        for entry in due:
+            entry.watch = notes_of(entry) | {"asked": run, "quiet": _quiet(entry) + 1}
+        with store.database.atomic():
+            self._sources.move_to_backlog(last_ordinary + 1, dated)
+            self._sources.ask_again(due)
+        store.recount_waiting()
+
+    def is_old(self, link: Entry, source: Entry, day: str) -> bool:
+        """Whether a new link of a feed or a sitemap needs no fetch, given the date beside it."""
+        since = self._since(link, source)
+        if source.kind is LinkKind.SITEMAP and "validators" not in notes_of(source):
+            # At its first reading, a sitemap lists all that the site has ever had.
+            return not day or day < (since or _days_before(self._last_looked, 1))
+        return bool(day) and day < since
+
+    def settle(self, entry: Entry, change: Change, links: Iterable[Entry]) -> None:
+        """Before a change is stored: decide if its page is news, and which of its links wait."""
+        record = change.record
+        new = [each for each in change.added if each.state is State.WAITING and not each.kind]
+        is_source = entry.revisit or entry.kind is not LinkKind.LINK
+        is_old = bool(record and not is_source and _is_old(record, entry))
+        if is_old or (record and record.status != "gone" and _only_points_to_news(record, new)):
+            assert record is not None
+            if record.news_run == self._run:
+                record.status, record.news_run = "unchanged", 0
+
+        # An undated page leads on only if a source lists it, or the run might never end.
+        is_dated = bool(record and record.published and record.kind == "content")
+        leads_on = is_source or (not is_old and (is_dated or notes_of(entry).get("listed")))
+        for link in new:
+            since = self._since(link, entry) if is_source else self._since_from(entry, record)
+            link.watch = {"since": since, "listed": is_source}
+            link.state = State.WAITING if leads_on else State.BACKLOG
+        if is_source and entry.kind is not LinkKind.SITEMAP:
+            # An old page's sidebar may have shown a new post before its source did.
+            change.reopened += [x.key for x in links if x.state is State.BACKLOG and _is_held(x)]
+        if new and _quiet(entry):
+            entry.watch = notes_of(entry) | {"quiet": 0}
+
+    def _due(self, seed_urls: Sequence[str], lists: list[Entry], store: Store) -> list[Entry]:
+        """Return the seeds, the sitemaps and main feeds, and the listings whose turn has come."""
+        seeds = self._sources.seeds([*map(key_of, seed_urls)])
+        relevant = self._sources.relevant_by_site()
+        always, worth = [], {}
+        for entry in lists:
+            if not entry.depth or relevant.get(entry.host, 0) > 1:
+                always.append(entry)
+            elif entry.host in relevant:
+                worth[entry] = 1
+        seed_keys = {seed.key for seed in seeds}
+        for entry, found in self._sources.listings():
+            path = path_of(entry.url)
+            found = max(found, relevant.get(entry.host, 0)) if path == "/" else found
+            if found and entry.key not in seed_keys and not _OLDER_POSTS.search(path):
+                worth[entry] = found
+
+        def urgency(entry: Entry) -> float:
+            return float(worth[entry] ** 0.5 * self._waited(entry) / _rest(entry))
+
+        rested = [entry for entry in worth if self._waited(entry) >= _rest(entry)]
+        count = max(FEW_LISTINGS, int(store.counts["pages"] * LISTINGS_SHARE))
+        # Feeds go first, since they tell which links are old without a fetch.
+        feeds = [entry for entry in always if entry.kind is LinkKind.FEED]
+        sitemaps = [entry for entry in always if entry.kind is not LinkKind.FEED]
+        return [*feeds, *seeds, *sorted(rested, key=urgency, reverse=True)[:count], *sitemaps]
+
+    def _waited(self, entry: Entry) -> int:
+        return self._run - int(notes_of(entry).get("asked", 0))
+
+    def _since(self, link: Entry, source: Entry) -> str:
+        """Return the day before which a source's link is old.
+
+        This goes by the site's own dates and not by the clock, since some sites date posts late.
+        """
+        newest = self._newest.get(link.host) or self._newest.get(source.host)
+        return _days_before(newest or self._newest_of_all, 1)
+
+    def _since_from(self, page: Entry, record: Record | None) -> str:
+        """The same for a link of a page that is itself new to the job."""
+        since = str(notes_of(page).get("since", ""))
+        if record and record.published and record.kind == "content":
+            day = min(record.published[:10], self._last_looked)
+            return max(since, _days_before(day, _DAYS_BETWEEN_POSTS))
+        return since or _days_before(self._last_looked, _DAYS_BETWEEN_POSTS)
+
+
+def notes_of(entry: Entry) -> dict[str, Any]:
+    return entry.watch or {}
+
+
+def _quiet(entry: Entry) -> int:
+    return int(notes_of(entry).get("quiet", 0))
+
+
+def _rest(entry: Entry) -> int:
+    """Return the runs between two requests for a listing: 1, 1, 1, 2, 2, 4, 4, 8 and so on."""
+    return min(1 << max(_quiet(entry) - 1, 0) // 2, LONGEST_REST)
+
+
+def _is_held(link: Entry) -> bool:
+    """Whether a link is in the backlog only because of the page that it was found on."""
+    return "since" in notes_of(link)
+
+
+def _is_old(record: Record, entry: Entry) -> bool:
+    day = max(record.published, entry.published)[:10]
+    if not day and not notes_of(entry).get("listed"):
+        with suppress(ValueError, OverflowError):
+            day = parsedate_to_datetime(record.last_modified).date().isoformat()
+    return bool(day) and day < notes_of(entry).get("since", "")
+
+
+def _only_points_to_news(record: Record, new_links: Sequence[Entry]) -> bool:
+    """Whether a page is a listing, or has changed as one does: by a headline that is a new link."""
+    if record.kind == "listing":
+        return True
+    anchors = {link.anchor for link in new_links}
+    return record.status == "changed" and not anchors.isdisjoint(record.text.split("\n"))
+
+
+def _days_before(day: str, days: int) -> str:
+    try:
+        return (date.fromisoformat(day[:10]) - timedelta(days)).isoformat()
+    except (ValueError, OverflowError):
+        return ""

@@ -1,0 +1,92 @@
+"""Queries about the places where news appears: seeds, feeds, sitemaps and listings."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from focused.store.database import Database
+from focused.store.entry import Entry
+from focused.store.links import COLUMNS, packed, to_entry
+from focused.store.record import PAGES
+
+_RELEVANT = f"{PAGES} WHERE relevant = 1 AND hidden = ''"
+
+
+class Sources:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def seeds(self, keys: Sequence[int]) -> list[Entry]:
+        """Return the entries of the seeds that gave a page, at whatever URL."""
+        among, value = self._database.among("key", keys)
+        return self._entries(
+            f"({among} OR key IN (SELECT alias_of FROM links WHERE {among})) "
+            "AND state = 2 AND key IN (SELECT key FROM pages)",
+            [value, value],
+        )
+
+    def feeds_and_sitemaps(self) -> list[Entry]:
+        """Return those that are neither waiting nor given up."""
+        return self._entries("kind IN (2, 3) AND state IN (2, 6)")
+
+    def listings(self) -> list[tuple[Entry, int]]:
+        """Return each listing and front page, with the number of relevant pages found on it."""
+        found = dict(
+            self._database.run(f"SELECT parent, count(*) FROM {_RELEVANT} GROUP BY parent")
+        )
+        entries = self._entries(
+            f"state = 2 AND key IN (SELECT key FROM {PAGES} WHERE hidden = '' AND status != 'gone' "
+            "AND (kind = 'listing' OR length(url) - length(replace(url, '/', '')) = 3 "
+            "AND substr(url, length(url)) = '/'))"
+        )
+        return [(entry, found.get(entry.url, 0)) for entry in entries]
+
+    def relevant_by_site(self) -> dict[str, int]:
+        return dict(self._database.run(f"SELECT site, count(*) FROM {_RELEVANT} GROUP BY site"))
+
+    def newest_by_site(self, before_run: int, until: str) -> dict[str, str]:
+        """Return each site's latest date of publication that earlier runs saw, up to a day."""
+        rows = self._database.run(
+            "SELECT site, max(published) FROM ("
+            "SELECT site, published FROM pages WHERE kind = 'content' AND news_run < ? "
+            "UNION ALL SELECT host, published FROM links WHERE run < ?"
+            ") dated WHERE published != '' AND published <= ? GROUP BY site",
+            [before_run, before_run, until],
+        )
+        return dict(rows)
+
+    def move_to_backlog(self, found_before_run: int, sitemaps: Iterable[int]) -> None:
+        """Leave older waiting links, and these sitemaps, to a run that is no watch."""
+        self._database.run(
+            "UPDATE links SET state = 6, watch = NULL "
+            "WHERE state = 0 AND kind = 0 AND revisit = 0 AND run < ?",
+            [found_before_run],
+        )
+        among, value = self._database.among("key", sitemaps)
+        self._database.run(f"UPDATE links SET state = 6 WHERE state = 2 AND {among}", [value])
+
+    def ask_again(self, entries: Sequence[Entry]) -> None:
+        """Let entries wait as revisits, in this order, and store their notes."""
+        self._database.run_many(
+            "UPDATE links SET state = 0, revisit = 1, retries = 0, redirects = 0, reason = NULL, "
+            'priority = ?, "offset" = 0, watch = ? WHERE key = ? AND state IN (2, 6)',
+            [(10**9 - place, packed(each.watch), each.key) for place, each in enumerate(entries)],
+        )
+
+    def make_feed(self, key: int) -> None:
+        """Note that a link which has given no page is a feed."""
+        self._database.run(
+            "UPDATE links SET kind = 3, state = CASE WHEN state = 3 THEN 2 ELSE state END "
+            "WHERE key = ? AND kind = 0 AND state IN (0, 2, 3, 6) "
+            "AND NOT EXISTS (SELECT 1 FROM pages WHERE pages.key = links.key)",
+            [key],
+        )
+
+    def set_published(self, dates: Mapping[int, str]) -> None:
+        """Date the known links and pages that have no date yet."""
+        rows = [(date, key) for key, date in sorted(dates.items())]
+        for table in ("links", "pages") if rows else ():
+            update = f"UPDATE {table} SET published = ? WHERE key = ? AND published = ''"
+            self._database.run_many(update, rows)
+
+    def _entries(self, condition: str, values: Sequence[object] = ()) -> list[Entry]:
+        query = f"SELECT {COLUMNS} FROM links WHERE {condition} ORDER BY id"
+        return [*map(to_entry, self._database.run(query, values))]

@@ -1,0 +1,141 @@
+"""`watch=true`, judged by the server's log and by what `export --last-run` gives."""
+
+import json
+import signal
+from datetime import date, timedelta
+from zlib import crc32
+
+import pytest
+
+from tests.crawl.test_sitemaps import listing, names_feed, rss
+from tests.support.scrapy import crawl_words, wait_until
+from tests.support.web import Reply, page, prose, robots
+
+TODAY = date.today()
+LONG_AGO = TODAY - timedelta(900)
+
+
+def post(name, day=TODAY, links=()):
+    head = f'<meta property="article:published_time" content="{day}">' if day else ""
+    return page(f"A heron. {prose(name, 80)}", links, title=name, head=head)
+
+
+def index(*paths, head=""):
+    return page("", [(path, f"Heron story {prose(path, 4)}") for path in paths], head=head)
+
+
+def with_etag(reply):
+    reply = reply if isinstance(reply, Reply) else Reply(reply)
+    reply.headers["ETag"] = etag = f'"{crc32(reply.body.encode())}"'
+    return lambda hit: Reply(status=304) if hit.headers["If-None-Match"] == etag else reply
+
+
+class Job:
+    def __init__(self, scrapy, site, place):
+        self.scrapy, self.site, self.place = scrapy, site, place
+
+    def crawl(self, **arguments):
+        """Return the paths that the run asked for."""
+        self.site.hits.clear()
+        self.scrapy.crawl(**self.place, **arguments)
+        return sorted(self.site.fetched)
+
+    def watch(self, **arguments):
+        return self.crawl(watch="true", **arguments)
+
+    def news(self):
+        done = self.scrapy("export", *self.place.values(), "--last-run", "-O", "news.jsonl")
+        assert done.status == 0, done.log
+        items = map(json.loads, (self.scrapy.folder / "news.jsonl").read_text().splitlines())
+        return sorted(("/" + item["url"].split("/", 3)[3], item["status"]) for item in items)
+
+
+@pytest.fixture
+def job(scrapy, a):
+    return Job(scrapy, a, {"JOBDIR": "job"})
+
+
+@pytest.mark.parametrize("store", ["sqlite", "postgres"])
+def test_only_news_is_fetched_and_the_backlog_waits_for_an_ordinary_run(job, a, b, store, request):
+    if store == "postgres":
+        job.place = {"FOCUSED_STORE": request.getfixturevalue("postgres").new_job()}
+    backlog = [f"/old/{number}" for number in range(20)]
+    for path in backlog:
+        a[path] = post(path, TODAY - timedelta(3))
+    a["/"] = with_etag(index(*backlog, head=names_feed("/feed")))
+    a["/feed"] = with_etag(rss())
+    first = job.crawl(seeds=a.url(), max_pages=4, allowed_domains="127.0.0.1,localhost")
+
+    a["/"] = with_etag(index("/new", *backlog, head=names_feed("/feed")))
+    a["/new"] = post("new", links=[b.url("/source"), "/history", backlog[-1]])
+    b["/source"] = post("source")
+    a["/history"] = post("history", LONG_AGO, ["/more-history"])
+    a["/more-history"] = post("more history", LONG_AGO)
+    a["/feed"] = with_etag(rss(("/unlinked", "Heron", TODAY), ("/stale", "Heron", LONG_AGO)))
+    a["/unlinked"], a["/stale"] = post("unlinked", None), post("stale", None)
+    assert job.watch(max_pages=5) == ["/", "/feed", "/history", "/new", "/sitemap.xml", "/unlinked"]
+    assert job.news() == [("/new", "new"), ("/source", "new"), ("/unlinked", "new")]
+
+    assert job.watch(sitemaps="false") == ["/", "/feed"]
+    assert all(hit.headers["If-None-Match"] for hit in a.hits if hit.path != "/robots.txt")
+    assert job.news() == []
+    assert job.crawl(max_pages=0) == sorted({*backlog, "/more-history", "/stale"} - {*first})
+
+
+def test_a_killed_run_loses_no_news_and_repeats_none(job, scrapy, a):
+    a["/"], a["/old"] = index("/old", "/waiting"), post("old", LONG_AGO)
+    job.crawl(seeds=a.url(), max_pages=2, strategy="bfs", sitemaps="false")
+    # The newest post comes first, and must not make the others look old.
+    posts = {f"/{number}": TODAY - timedelta(10 * number) for number in range(4)}
+    for path, day in posts.items():
+        a[path] = post(path, day)
+    a["/1"] = Reply(a.routes["/1"], wait=1)
+    a["/2"] = [Reply(wait=60), a.routes["/2"]]
+    a["/"] = with_etag(index(*posts, "/old", "/waiting"))
+    running = scrapy.start(*crawl_words(JOBDIR="job", watch="true", max_pages=9))
+    wait_until(lambda: "/2" in a.fetched)
+    running.signal(signal.SIGKILL)
+    running.wait()
+    assert job.news() == []
+    assert not {"/0", "/waiting"} & {*job.watch()}
+    assert job.news() == [(path, "new") for path in posts]
+
+
+def test_a_sitemap_is_asked_again_when_its_lastmod_moves(job, a):
+    def dated(kind, **days):
+        reply = listing(kind, [a.url(f"/{name}") for name in days])
+        for name, day in days.items():
+            reply.body = reply.body.replace(
+                f"/{name} </loc>", f"/{name}</loc><lastmod>{day}</lastmod>"
+            )
+        return reply
+
+    a["/"], a["/fresh"] = post("about", None), post("fresh", None)
+    a["/robots.txt"] = robots("Sitemap: /index")
+    job.crawl(seeds=a.url())
+    a["/index"] = dated("sitemap", posts=f"{TODAY}T00:00:00Z", archive=LONG_AGO)
+    a["/posts"], a["/archive"] = dated("url", fresh=TODAY, undated=""), dated("url", old=LONG_AGO)
+    assert job.watch() == ["/", "/archive", "/fresh", "/index", "/posts"]
+    assert job.watch() == ["/", "/index"]
+
+    a["/index"] = dated("sitemap", posts=f"{TODAY}T00:01:00Z", archive=LONG_AGO)
+    a["/posts"], a["/next"] = dated("url", next="", fresh=TODAY, undated=""), post("next", None)
+    a["/"] = post("about, with other words", None)
+    assert job.watch() == ["/", "/index", "/next", "/posts"]
+    assert job.news() == [("/", "changed"), ("/next", "new")]
+
+
+def test_listings_that_paid_are_asked_and_quiet_ones_less_often(job, a):
+    stories = {name: [f"/{name}/{n}" for n in range(8)] for name in ("busy", "quiet", "tax")}
+    a["/"] = index(*(f"/category/{name}/" for name in stories))
+    for name, paths in stories.items():
+        a[f"/category/{name}/"] = index(*a.fill(paths, "tax" if name == "tax" else "heron"))
+    job.crawl(seeds=a.url(), sitemaps="false")
+    asked = []
+    for number in range(5):
+        stories["busy"] += a.fill([f"/busy/new-{number}"], "heron")
+        a["/category/busy/"] = index(*stories["busy"])
+        asked += job.watch()
+        assert f"/busy/new-{number}" in asked
+    assert [asked.count(f"/category/{name}/") for name in stories] == [5, 4, 0]
+    assert job.news() == [("/busy/new-4", "new")]
