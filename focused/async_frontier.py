@@ -12,11 +12,8 @@ from focused.failures import Refused
 from focused.frontier.frontier import TOO_DEEP, Findings, Frontier
 from focused.frontier.pace import Pace
 from focused.frontier.recorder import Fetched
-<<<<<<< HEAD
-from focused.frontier.walls import WALL
-=======
 from focused.frontier.syndication import Syndication
->>>>>>> 8d7fc47 (wip)
+from focused.frontier.walls import WALL
 from focused.meta import TURN
 from focused.scorers import ScoredPage, Topic
 from focused.store import Entry, Turn

@@ -15,11 +15,8 @@ from focused.frontier.scope import Scope
 from focused.frontier.syndication import Syndication
 from focused.frontier.traps import TRAP, Traps
 from focused.frontier.verdict import DEFAULT_KINDS, verdict_on
-<<<<<<< HEAD
 from focused.frontier.walls import SHRUNK, WALL, Walls
-=======
 from focused.frontier.watch import Watch
->>>>>>> 8d7fc47 (wip)
 from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
 from focused.steps import Steps
@@ -61,11 +58,8 @@ class Frontier:
         budget: Budget,
         run: int,
         kinds: Set[str] = DEFAULT_KINDS,
-<<<<<<< HEAD
         walls: Walls | None = None,
-=======
         watch: Watch | None = None,
->>>>>>> 8d7fc47 (wip)
     ) -> None:
         self.strategy, self.budget, self.run, self.walls = strategy, budget, run, walls
         self.entries = EntryCache(store)
@@ -176,13 +170,9 @@ class Frontier:
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
         change = findings.change if findings else Change()
-<<<<<<< HEAD
-        change.added = [*change.added, *added]
-=======
         change.added = self._admit([*change.added, *added])
         if self._watch and findings:
             self._watch.settle(turn.entry, change, findings.links.values())
->>>>>>> 8d7fc47 (wip)
         return self._end(turn, State.FETCHED, change=change)
 
     def skip(self, turn: Turn, reason: str, *, retryable: bool, was_asked: bool) -> None:

@@ -11,11 +11,8 @@ from focused.frontier.frontier import Frontier
 from focused.frontier.local_queue import LocalQueue
 from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
-<<<<<<< HEAD
 from focused.frontier.walls import Walls
-=======
 from focused.frontier.watch import Watch
->>>>>>> 8d7fc47 (wip)
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS, is_same_topic
 from focused.inputs.typed_urls import typed_url
@@ -93,16 +90,12 @@ class Job:
         budget = Budget(options.limits, store.counts, counts_afresh=counts_afresh)
         queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
         scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
-<<<<<<< HEAD
         # Pages that are alike to us may differ in what another spider takes from them.
         walls = None if is_add_on else Walls(store)
-        frontier = Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls)
+        frontier = Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls, watch)
         Replay(store, frontier, scope, options.kinds).catch_up(follows_links=not is_add_on)
         frontier.take_up_marks(is_thorough=True)
         return frontier
-=======
-        return Frontier(store, queue, strategy, scope, budget, run, options.kinds, watch)
->>>>>>> 8d7fc47 (wip)
 
     def end_run(self, frontier: Frontier, reason: str) -> None:
         """Note why the run has ended. A killed run never gets here."""

@@ -16,11 +16,8 @@ LIMIT_ARGUMENTS = ("max_pages", "max_pages_per_host", "max_depth", "max_time", "
 STATING_ARGUMENTS = ("query", "about", "examples")
 """Any of these states a topic."""
 RUN_ARGUMENTS = (
-<<<<<<< HEAD
     "change_topic",
-=======
     "watch",
->>>>>>> 8d7fc47 (wip)
     "revisit",
 )
 """These hold for one run, and a job does not remember them."""
@@ -71,11 +68,8 @@ class Options:
     """None for `auto`."""
     sitemaps: bool
     revisit: float | None
-<<<<<<< HEAD
     changes_topic: bool
-=======
     watch: bool
->>>>>>> 8d7fc47 (wip)
     kinds: frozenset[str]
     content: ContentOptions
     obeys_nofollow: bool | None

@@ -57,16 +57,13 @@ class Site:
         self.fallback = Reply("not found", 404)
         self.hits = []
         self.closed = threading.Event()
-<<<<<<< HEAD
-        self._listen(0, tls)
         self.host = host
+        self._listen(0, tls)
         self.origin = f"{'https' if tls else 'http'}://{host}:{self._server.server_port}"
 
     def _listen(self, port, tls=None):
-        self._server = _Server(("127.0.0.1", port), _Handler)
-=======
-        self._server = _Server((host if host.startswith("127.") else "127.0.0.1", 0), _Handler)
->>>>>>> 8d7fc47 (wip)
+        address = self.host if self.host.startswith("127.") else "127.0.0.1"
+        self._server = _Server((address, port), _Handler)
         self._server.site = self
         if tls:
             self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
