@@ -10,6 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
+from focused.scorers.mentions import Mentions, coverage, mentions
 from focused.scorers.scorer import MATCHED_WORDS, Scorer
 from focused.scorers.tfidf import TfidfScorer
 from focused.text.embeddings import MAX_CHARACTERS, Vectors, unit
@@ -76,8 +77,8 @@ class MeaningScorer(Scorer):
         if self._is_typed:
             patterns = (query.pattern(page.language) for query in topic.keywords)
             words = as_written(page, [tokens for each in patterns for tokens in each.sequences])
-            coverage = self._coverage(page)
-            lines.append(f"The topic's words: {', '.join(words) or 'none'} ({coverage:.2f} of 1)")
+            share = coverage(page, topic)
+            lines.append(f"The topic's words: {', '.join(words) or 'none'} ({share:.2f} of 1)")
         for (phrase, share), vector in zip(
             self._exclusions(page).items(), self._unwanted_directions, strict=True
         ):
@@ -99,20 +100,9 @@ class MeaningScorer(Scorer):
 
     def _by_description(self, page: ScoredPage) -> float:
         if not self._compares_meaning(page):
-            return self._coverage(page) / LEAST_COVERAGE
+            return coverage(page, self.topic) / LEAST_COVERAGE
         likeness = float(page.vector @ self.topic.typed_vector)
-        return (likeness + WORD_BONUS * self._coverage(page)) / LEAST_LIKENESS
-
-    def _coverage(self, page: ScoredPage) -> float:
-        """Return how fully the page has the typed words, from 0 to 1. Rare words weigh more."""
-        idfs, total, found = self.topic.idfs(page.language), 0.0, 0.0
-        for query in self.topic.keywords:
-            for clause in query.pattern(page.language).clauses:
-                weight = max((idfs[token] for token in clause[0]), default=0.0) if clause else 0.0
-                count = max((_count(page, tokens) for tokens in clause), default=0)
-                total += weight
-                found += weight * count / (count + 2)
-        return found / total if total else 0.0
+        return (likeness + WORD_BONUS * coverage(page, self.topic)) / LEAST_LIKENESS
 
     def _by_examples(self, page: ScoredPage) -> float:
         if not all(map(self.topic.embedder.knows, (page.language, self.topic.language))):
@@ -158,7 +148,8 @@ class MeaningScorer(Scorer):
             about.unwanted, about.unwanted_keywords, self._unwanted_directions, strict=True
         ):
             plain, negated = self._mentions(page, words, about.negations)
-            share = max(plain - negated, 0) / enough_mentions
+            # A page on "life without a car" names cars often, and is still what was asked for.
+            share = 0.0 if negated >= TITLE_WEIGHT else max(plain - negated, 0) / enough_mentions
             if self._compares_meaning(page) and not negated:
                 excess = float(page.vector @ direction) - CHANCE_LIKENESS
                 share = max(share, excess / (enough_likeness - CHANCE_LIKENESS))
@@ -172,31 +163,15 @@ class MeaningScorer(Scorer):
         vectors, wanted = self.topic.unwanted_vectors[:count], self.topic.typed_vector
         return unit(vectors - np.outer(vectors @ wanted, wanted))
 
-    def _mentions(
-        self, page: ScoredPage, words: Query, negations: frozenset[str]
-    ) -> tuple[int, int]:
-        """Count how often a page names something, and how often it says "no" or "-free" to it."""
-        wanted = {
-            tokens
-            for each in self.topic.keywords
-            for tokens in each.pattern(page.language).sequences
-        }
+    def _mentions(self, page: ScoredPage, words: Query, negations: frozenset[str]) -> Mentions:
+        """Count a phrase by its rarest word that is not wanted: "prey" in "birds of prey"."""
+        patterns = (each.pattern(page.language) for each in self.topic.keywords)
+        wanted = {tokens for pattern in patterns for tokens in pattern.sequences}
         clauses = words.pattern(page.language).clauses
-        counts = []
-        for clause in [each for each in clauses if wanted.isdisjoint(each[:1])] or clauses:
-            plain = negated = 0
-            for passage, weight in zip(page.passages, (1, TITLE_WEIGHT), strict=True):
-                for start, end in {span for tokens in clause for span in passage.find(tokens)}:
-                    before = {
-                        word.casefold() for word in passage.strings[max(start - 2, 0) : start]
-                    }
-                    rest = " ".join(passage.strings[start : end + 1]).casefold()
-                    if before & negations or re.search(r"\w[- ]free\b", rest):
-                        negated += weight
-                    else:
-                        plain += weight
-            counts.append((plain, negated))
-        return min(counts, key=sum, default=(0, 0))
+        telling = [each for each in clauses if wanted.isdisjoint(each[:1])] or clauses
+        return min(
+            (mentions(page, each, negations) for each in telling), key=sum, default=Mentions()
+        )
 
     def _nearest_words(self, page: ScoredPage) -> list[Tokens]:
         text, title = page.passages
@@ -221,13 +196,3 @@ class MeaningScorer(Scorer):
             f"  {likeness[place]:5.2f}  {sentences[place][:200]}"
             for place in np.argsort(-likeness)[:_EXPLAINED_PASSAGES]
         ]
-
-
-def _count(page: ScoredPage, tokens: Tokens) -> int:
-    """Return how often a page has a word or a phrase, with the title's extra weight."""
-    if len(tokens) == 1 and tokens[0] in page.counts:
-        return page.counts[tokens[0]]
-    if not page.has(tokens):
-        return 0
-    text, title = (sum(1 for _ in islice(each.find(tokens), 20)) for each in page.passages)
-    return text + TITLE_WEIGHT * title

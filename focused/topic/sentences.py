@@ -5,19 +5,20 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
-from itertools import groupby
+from itertools import chain, groupby
 
 from focused.errors import WrongCall
 from focused.text import Analyzer
 from focused.text.languages import DEFAULT_LANGUAGE, guess_query_language
 from focused.text.stop_words import stop_words
+from focused.text.wordlists import frequency_bands
 from focused.topic.parser import MAX_WORDS, has_operator
 from focused.topic.query import Query
 
 _WORD = re.compile(
-    r'["“„«][^"“”«»]+["”“»]|\w(?:[^\s,;:()!?…。、，]*[\w+#])?|[,;:(!?。、，]|\.(?!\S)|[–—]'
+    r'["“„«][^"“”«»]+["”“»]|\w(?:[^\s,;:()!?…。、，]*[\w+#])?|[,;:()!?。、，]|\.(?!\S)|[–—]'
 )
-_FULL_STOPS = frozenset(".;!?。")
+_FULL_STOPS = frozenset(".;)!?。")
 _MARKS = _FULL_STOPS.union(",:(、，–—")
 _TWO_WORD_MARKERS = {("other", "than"), ("rather", "than"), ("instead", "of"), ("apart", "from")}
 _NEGATION_REACH = 4  # words, as in "but I am really not"
@@ -35,7 +36,7 @@ _CJK_REQUEST = re.compile(
 )
 _CJK_EXCLUSION = re.compile(
     r"[，,]?(?:但是?)?(?:不要|不包括|不含)([^。]+)"
-    r"|(?:ただし、?)?([^、。\s]+?)(?:以外の?|[をは]除く|は除いて)"
+    r"|(?:ただし、?)?([^、。\s]{1,30}?)(?:以外の?|[をは]除く|は除いて)"
 )
 
 
@@ -96,11 +97,11 @@ class _Grammar:
             return content > 3 and stops > 2  # a title, unless it is very long
         start, end = self._topic_span(words)
         asks = not self.roles["asks"].isdisjoint(words[:start] + words[end:])
-        is_question = words[0] in self.roles["how"]
+        has_clause = not self.roles["how"].isdisjoint(words)
         has_full_stop = text.rstrip()[-1] in _FULL_STOPS
         if asks and (words[0] in self._stop_words or words[1] in self.function_words):
             return True
-        if len(words) > 3 and (asks or is_question or has_full_stop) and (stops or has_full_stop):
+        if len(words) > 3 and (asks or has_clause or has_full_stop) and (stops or has_full_stop):
             return True
         return len(words) > 5 and content > 2 and stops > 1
 
@@ -111,8 +112,9 @@ class _Grammar:
         text = _CJK_REQUEST.sub("", _CJK_EXCLUSION.sub("", text))
         for words in _runs(_WORD.findall(text), _FULL_STOPS):
             start, end = self._exclusion_marker(words)
-            wanted.append(self._topic_of(words[:start]))
-            unwanted += map(self._topic_of, _runs(words[end:], _MARKS | self.roles["or"]))
+            resumes = self._exclusion_end(words, end)
+            wanted.append(self._topic_of(words[:start] + words[resumes:]))
+            unwanted += map(self._topic_of, _runs(words[end:resumes], _MARKS | self.roles["or"]))
         return list(filter(None, wanted)), list(filter(None, unwanted))
 
     def _exclusion_marker(self, written: Sequence[str]) -> tuple[int, int]:
@@ -122,8 +124,10 @@ class _Grammar:
         for place, word in enumerate(words[:-1]):
             if place and written[place].istitle():
                 continue  # part of a name: "Doctors Without Borders"
-            if word in self.roles["without"] or (word, words[place + 1]) in _TWO_WORD_MARKERS:
-                return place, place + 1 + (word not in self.roles["without"])
+            if word in self.roles["without"] or word in self.roles["except"]:
+                return place, place + 1
+            if (word, words[place + 1]) in _TWO_WORD_MARKERS:
+                return place, place + 2
             if word in self.roles["not"] and words[place + 1] not in self.roles["only"]:
                 for start in range(place - 1, max(place - _NEGATION_REACH, -1) - 1, -1):
                     if start < 0 or words[start] in joiners:
@@ -131,6 +135,14 @@ class _Grammar:
                     if words[start] not in self.function_words:
                         break
         return len(words), len(words)
+
+    def _exclusion_end(self, words: Sequence[str], start: int) -> int:
+        """Return where the topic goes on: "travel without a car in Wales" is still about Wales."""
+        if _key(words[start - 1]) in self.roles["without"]:
+            for place in range(start + 1, len(words)):
+                if _key(words[place]) in self.roles["in"]:
+                    return place
+        return len(words)
 
     def _topic_of(self, written: Sequence[str]) -> str:
         start, end = self._topic_span(list(map(_key, written)))
@@ -169,10 +181,15 @@ def _grammar_of(text: str, language: str | None) -> _Grammar:
     words = {_key(word) for word in _WORD.findall(text)}
     candidates = dict.fromkeys([guess, DEFAULT_LANGUAGE, *_roles()])
 
+    # One shared word proves nothing among English ones: "die casting", "comic sans font".
+    english = chain.from_iterable(band for _, band in frequency_bands(DEFAULT_LANGUAGE))
+    is_doubtful = guess == DEFAULT_LANGUAGE and 2 * len(words.difference(english, _MARKS)) > len(
+        words
+    )
+
     def evidence(code: str) -> float:
-        known = words & _grammar(code).function_words
-        # One shared word proves nothing: "die casting", "per capita".
-        return len(known) + 1.5 * (code == guess) + len(known & _roles()[code]["without"]) / 4
+        head_start = 0.5 if is_doubtful else 1.5
+        return len(words & _grammar(code).function_words) + head_start * (code == guess)
 
     return _grammar(max(candidates, key=evidence))
 

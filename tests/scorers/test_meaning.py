@@ -42,6 +42,9 @@ CUPCAKES = document("Vanilla cupcakes", "A cake recipe in small: bake the cupcak
         ("cake recipes but not cupcakes", "en", "cake recipes", ["cupcakes"]),
         ("cake recipes without cupcakes or muffins", "en", "cake recipes", ["cupcakes", "muffins"]),
         ("I like herons. I don't want pages about zoos.", "en", "herons", ["zoos"]),
+        ("travel without a car in Wales", "en", "travel in Wales", ["car"]),
+        ("birds that live near water", "en", "birds that live near water", []),
+        ("Kuchenrezepte ohne Muffins", "de", "Kuchenrezepte", ["Muffins"]),
         ("Ich möchte alles über Reiher und Störche wissen", "de", "Reiher und Störche", []),
         ("Kuchenrezepte, aber keine Muffins", "de", "Kuchenrezepte", ["Muffins"]),
         ("Je cherche des gâteaux, mais pas de cupcakes", "fr", "gâteaux", ["cupcakes"]),
@@ -74,7 +77,8 @@ def test_a_query_that_reads_as_a_sentence_is_taken_as_about(query, language, wan
         "Doctors Without Borders",
         "search and rescue dogs",
         "love and war",
-        "sans serif fonts",
+        "comic sans font",
+        "original sin doctrine",
         "die casting of aluminium",
         "linux kernel memory barrier spinlock mutex scheduler",
         "I want pages about (herons egrets)",
@@ -141,6 +145,19 @@ def test_words_decide_in_a_language_that_the_model_does_not_know():
     assert cake.matched == ["rezept", "kuchen"]
     assert "words decide" in topic.explain(cake)[1]
     assert any("words decide" in line for line in topic.describe())
+
+
+@pytest.mark.parametrize(
+    ("about", "language", "wanted", "unwanted"),
+    [
+        ("Kuchenrezepte ohne Muffins", "de", "Apfelkuchen: ein Rezept", "Kuchen: Schokomuffins"),
+        ("我想了解鸟类迁徙", "zh", "鸟类每年秋天向南方迁徙", "个人所得税申报"),
+    ],
+)
+def test_words_are_found_in_parts(about, language, wanted, unwanted):
+    topic = Topic(about=about)
+    assert topic.assess(document(wanted, wanted, language)).relevant
+    assert not topic.assess(document(unwanted, unwanted, language)).relevant
 
 
 def test_a_sentence_gives_words_for_links_and_for_the_search():
