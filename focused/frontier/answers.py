@@ -13,7 +13,7 @@ LONG_TEXT = 1000
 """A page with this many characters is more likely an article with many URLs than a wall."""
 
 # How many different URLs of a host must give one answer.
-_IF_IT_VARIES, _IF_IT_IS_SHORT, _OTHERWISE = 3, 5, 8
+_IF_IT_QUOTES_THEM, _IF_IT_VARIES, _IF_IT_IS_SHORT, _OTHERWISE = 2, 3, 5, 8
 _STORED_PAGES = 2  # they differed when they were stored, so two are proof
 
 _COMPARED_TEXT, _COMPARED_LINKS = 3000, 50
@@ -33,7 +33,6 @@ class Answer:
         self._echoes = _echoes_of(asked, entry.url)
         self._text, self._length = document.text[:_COMPARED_TEXT], len(document.text)
         self._links = [link.url for link in document.links if link.in_content][:_COMPARED_LINKS]
-        self._has_echo = False
         self.title = self._without_echoes(document.title)
         self.quote = " ".join(f"{document.title} {document.text[:200]}".split())[:60]
         is_long = self._length >= LONG_TEXT
@@ -54,6 +53,10 @@ class Answer:
         )
         return {*_WORD.findall(self._without_echoes(self._text)), *ends}
 
+    @cached_property
+    def quotes_its_url(self) -> bool:
+        return any(echo in self._text.lower() for echo in self._echoes if echo != self.host)
+
     def is_like(self, other: "Answer") -> bool:
         """Whether two answers of one title differ in nothing but a few random references."""
         if abs(self._length - other._length) > 300:
@@ -62,7 +65,7 @@ class Answer:
         shared = len(common)
         own = [(each, word) for each in (self, other) for word in each.words - common]
         if not own:
-            return bool(shared > 2 or (self.title and not self._has_echo))
+            return bool(shared > 2 or (self.title and not self.quotes_its_url))
         if len(own) > min(2 * _MOST_REFERENCES, shared):
             return False
         allows_numbers = bool(self.title) and shared >= 12
@@ -72,13 +75,9 @@ class Answer:
             for each, word in own
         )
 
-    def varies_from(self, other: "Answer") -> bool:
-        return self.words != other.words or self._has_echo
-
     def _without_echoes(self, text: str) -> str:
         text = text.lower()
         for echo in self._echoes:
-            self._has_echo |= echo in text and echo != self.host and not text.startswith("http")
             text = text.replace(echo, "")
         return text.strip()
 
@@ -95,8 +94,10 @@ class AlikeAnswers:
         first = self.members[0]
         if not first.is_short or (first.may_be_real and not latest.may_be_real):
             needed = _OTHERWISE
+        elif first.quotes_its_url and latest.quotes_its_url:
+            needed = _IF_IT_QUOTES_THEM
         else:
-            needed = _IF_IT_VARIES if latest.varies_from(first) else _IF_IT_IS_SHORT
+            needed = _IF_IT_IS_SHORT if latest.words == first.words else _IF_IT_VARIES
         return len({each.place for each in self.members if each.host == latest.host}) >= needed
 
     def to_withdraw(self) -> list[int]:
