@@ -145,7 +145,8 @@ class SharedStore(Store):
         schema.lock_start(self.database)
         is_running = self.is_being_crawled()
         counts = self.read_counts()
-        begins_run = not is_running or (revisit_before and not counts["revisiting"])
+        counts_afresh = bool(revisit_before or (watch and counts["runs"]))
+        begins_run = not is_running or (counts_afresh and not counts["revisiting"])
         if begins_run:
             # Taken entries are left to their leases, which `renew` frees once they have run out.
             self._open_run(counts, [State.PUT_OFF], revisit_before, watch)
@@ -157,7 +158,7 @@ class SharedStore(Store):
             [self._worker, self.lease],
         )
         if begins_run:
-            self.database.commit_with("SELECT count_run(?)", [bool(revisit_before)])
+            self.database.commit_with("SELECT count_run(?)", [counts_afresh])
 
     def _try(self, change: Change, limits_of: Callable[[str], tuple[float, int]]) -> bool:
         turn = change.turn

@@ -169,15 +169,15 @@ BEGIN
 END $$;
 
 -- Count a new run, and the entries that it has reopened.
-CREATE FUNCTION count_run(is_revisit boolean) RETURNS void LANGUAGE plpgsql AS $$
+CREATE FUNCTION count_run(counts_afresh boolean) RETURNS void LANGUAGE plpgsql AS $$
 DECLARE
     totals jsonb;
 BEGIN
     PERFORM lock_job();
     totals := '{"runs": 0, "pages": 0}' || all_counts();
     PERFORM set_count('runs', (totals -> 'runs')::bigint + 1);
-    PERFORM set_count('revisiting', is_revisit::integer);
-    PERFORM set_count('uncounted', is_revisit::integer * (totals -> 'pages')::bigint);
+    PERFORM set_count('revisiting', counts_afresh::integer);
+    PERFORM set_count('uncounted', counts_afresh::integer * (totals -> 'pages')::bigint);
     PERFORM recount_waiting();
 END $$;
 
