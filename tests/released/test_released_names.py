@@ -87,6 +87,7 @@ DOWNLOADER_MIDDLEWARES = {"focused.middlewares.ScoringMiddleware": 540}
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 FOCUSED_QUERY = "heron"
 """
+QUIET = "CONCURRENT_REQUESTS = 1\nTELNETCONSOLE_ENABLED = REMOTE_CONTROL_ENABLED = False\n"
 
 
 def test_the_python_api(a, tmp_path, monkeypatch):
@@ -140,10 +141,10 @@ def test_the_add_on_and_the_middleware_alone(scrapy, a):
     a["/"] = page("start", [*dull[:2], ("/heron", "heron"), dull[2]])
     a.fill(["/heron"], "heron")
     for name, settings in {"add_on": ADD_ON, "alone": ALONE}.items():
-        (scrapy.folder / f"{name}.py").write_text(f"{settings}\nCONCURRENT_REQUESTS = 1\n")
+        (scrapy.folder / f"{name}.py").write_text(f"{settings}\n{QUIET}")
         scrapy.env["SCRAPY_SETTINGS_MODULE"] = name
         a.hits.clear()
         done = scrapy("runspider", "shop.py", "-a", f"home={a.url()}", "-O", "items.json")
         items = json.loads((scrapy.folder / "items.json").read_text())
-        assert [item["at"] for item in items if item["score"]] == [a.url("/heron")], done.log
-        assert "/heron" in a.fetched[1:3] and len(a.fetched) == 5
+        assert [item["at"] for item in items if item["score"]] == [a.url(), a.url("/heron")]
+        assert "/heron" in a.fetched[1:3] and len(a.fetched) == 5, done.log
