@@ -90,12 +90,15 @@ class Pages:
         return {url: key for url, key in found.items() if key}
 
     def best(self, count: int) -> list[tuple[float, str, str]]:
-        """Return the score, title and URL of the best pages."""
-        return self._database.run(
-            f"SELECT score, title, url FROM {PAGES} WHERE hidden = '' AND status != 'gone' "
-            "AND score > 0 ORDER BY score DESC, number LIMIT ?",
+        """Return the score, headline and URL of the best pages: relevant ones, if there are any."""
+        rows = self._database.run(
+            "SELECT relevant, score, coalesce(nullif(headline, ''), title), url "
+            f"FROM {PAGES} WHERE hidden = '' AND status != 'gone' AND mark != 'no' "
+            "AND (score > 0 OR relevant = 1) ORDER BY mark = 'yes' DESC, relevant DESC, "
+            "kind = 'content' DESC, score DESC, confidence DESC, number LIMIT ?",
             [count],
         )
+        return [row[1:] for row in rows if row[0] == rows[0][0]]
 
     def tally(self) -> list[tuple[str, str, int, int, int]]:
         """Count pages by `hidden`, `status`, `relevant` and `run`."""

@@ -54,9 +54,7 @@ def test_canonical_joins_variants_but_not_different_pages(scrapy, a):
     a["/story?print"] = page(f"{prose('story')} {prose('print', 10)}", head=naming("/story"))
     a["/story"] = page(prose("story"))
     a["/x"], a["/y"] = page(prose("x"), head=naming("/")), page(prose("y"), head=naming("/"))
-    scrapy.crawl(seeds=a.url(), strategy="bfs", JOBDIR="job")
-    exported = scrapy.start("export", "job", "-O", "all.jsonl").wait(scrapy.folder / "all.jsonl")
-    assert exported.paths == ["/", "/story", "/x", "/y"]
+    assert scrapy.crawl(seeds=a.url(), strategy="bfs").paths == ["/", "/story", "/x", "/y"]
 
 
 def test_a_seed_that_is_listed_twice_and_linked_back_to_is_fetched_once(scrapy, a):

@@ -62,14 +62,14 @@ def test_a_job_is_read_unchanged_and_then_resumed_and_revisited(fixture, release
     where = {"JOBDIR" if fixture.endswith("zip") else "FOCUSED_STORE": job, "query": None}
     web[f"{BIRDS}/busy"] = story(9)
     scrapy.crawl(**where)
-    assert sorted(fetched(web)) == sorted({f"{BIRDS}/busy", *STORIES} - before.keys())
+    assert sorted(fetched(web)) == sorted({f"{BIRDS}/busy", *STORIES[1:]} - before.keys())
 
-    web[STORIES[0]], web[STORIES[1]] = Reply(status=410), story(1, "The colony has doubled.")
+    web[STORIES[2]], web[STORIES[1]] = Reply(status=410), story(1, "The colony has doubled.")
     scrapy.crawl(**where, revisit=0)
     after = exported(scrapy, job)
     news = {url: page["status"] for url, page in after.items() if page["status"] != "unchanged"}
-    assert news.pop(STORIES[1]) == "changed" and STORIES[1] in scrapy("search", job, "doubled").out
-    assert {*news} <= {STORIES[0], f"{BIRDS}/copy"}
+    assert news == {STORIES[1]: "changed", STORIES[2]: "gone"}
+    assert STORIES[1] in scrapy("search", job, "doubled").out
     assert all(after[url]["text"] == before[url]["text"] for url in before.keys() - {STORIES[1]})
 
 

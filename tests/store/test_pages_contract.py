@@ -40,6 +40,16 @@ def test_pages_are_numbered_and_hidden_ones_are_not_exported(store):
     assert sum(row[-1] for row in store.pages.tally()) == 4
 
 
+def test_the_best_pages_are_the_relevant_ones_if_there_are_any(store):
+    worker = Worker(store)
+    worker.fetch("a/tag", score=1.0, kind="listing", title="Tag")
+    worker.fetch("a/near", score=0.5, title="Near | Blog", headline="Near")
+    assert [title for _, title, _ in store.pages.best(5)] == ["Near", "Tag"]
+    for title, confidence in (("Likely", 0.6), ("Sure", 0.9)):
+        worker.fetch(f"a/{title}", score=0.4, relevant=True, confidence=confidence, title=title)
+    assert [title for _, title, _ in store.pages.best(5)] == ["Sure", "Likely"]
+
+
 def test_reasons_are_counted(store):
     worker = Worker(store)
     worker.add(entry("a/seed", depth=0, kind=LinkKind.SEED))
