@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
-from focused.extract import EXTRACTOR_VERSION
+from focused.extract import EXTRACTOR_VERSION, Document
 from focused.extract.deduplication import Fingerprint
 from focused.frontier.changes import digest_of, has_changed
 from focused.frontier.verdict import DEFAULT_KINDS
@@ -64,7 +65,7 @@ class Recorder:
             record.changes = earlier.changes + 1
             if earlier.kind == "listing" and earlier.headline == record.headline:
                 record.kind = "listing"  # which may have shown only beside the page it repeats
-        elif original := self._settle_copies(change, record, fetched.fingerprint):
+        elif original := self._settle_copies(change, record, fetched.fingerprint, earlier):
             copy = _without_content(record, hidden="duplicate", copy_of=original.url)
             return Change(record=copy)
         document.kind = record.kind
@@ -122,12 +123,14 @@ class Recorder:
         return page.status if is_untold else ""
 
     def _settle_copies(
-        self, change: Change, record: Record, fingerprint: Fingerprint
+        self, change: Change, record: Record, fingerprint: Fingerprint, earlier: Record | None
     ) -> Record | None:
         """Return the page that this one gives way to. Those that give way to it are revised."""
         compared = {record.key}
         losers = []
-        for other in self._copies(fingerprint, compared):
+        former = self._former_original(earlier, fingerprint.document)
+        compared.update(page.key for page in former)
+        for other in chain(former, self._copies(fingerprint, compared)):
             verdict = self._loser_of(other, record)
             if verdict and verdict[0] is not record:
                 losers.append((other, verdict[1]))
@@ -141,6 +144,20 @@ class Recorder:
                 setattr(loser, name, value)
         change.late_copies = partial(self._late_copies, record, fingerprint, compared)
         return None
+
+    def _former_original(self, earlier: Record | None, document: Document) -> list[Record]:
+        """Return the page that a duplicate still copies, if an older extractor read that.
+
+        Its text has more boilerplate, so fingerprints would not show it.
+        """
+        if not (earlier and earlier.copy_of):
+            return []
+        original = self._store.pages.original_of(earlier)
+        if original is None or original.extractor == EXTRACTOR_VERSION or not original.text:
+            return []
+        if original.hidden == "duplicate" or original.status == "gone":
+            return []
+        return [] if has_changed(original, replace(document, title=original.title)) else [original]
 
     def _late_copies(
         self, record: Record, fingerprint: Fingerprint, compared: set[int]

@@ -46,6 +46,14 @@ class Pages:
         rows = self._database.run(f"{_SELECT} WHERE key = ?", [key])
         return _to_record(rows[0]) if rows else None
 
+    def original_of(self, copy: Record) -> Record | None:
+        """Return the page that a duplicate copies."""
+        # URLs have no index, so a page that was reached by a redirect takes longer to find.
+        if original := self.get(key_of(copy.copy_of)):
+            return original
+        rows = self._database.run("SELECT key FROM pages WHERE url = ? LIMIT 1", [copy.copy_of])
+        return self.get(rows[0][0]) if rows else None
+
     def by_ids(self, ids: Sequence[int]) -> Iterator[Record]:
         """Yield pages in the order given, reading a few at a time."""
         for start in range(0, len(ids), _BATCH):
