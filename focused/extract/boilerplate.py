@@ -1,131 +1,166 @@
-"""What an element's tag, role and names say of it: menus, notices, share bars, comments."""
+"""Drop boilerplate and readers' comments, and spare what only has their names."""
 
 import re
-from enum import Enum, auto
-from functools import lru_cache
 
-from turbohtml import Element
+from focused.extract.outline import HEADINGS, Block
+from focused.extract.parts import Part, Parts
+from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
 
-
-class Part(Enum):
-    MAIN = auto()
-    """Declared to be the page's content."""
-    ARTICLE = auto()
-    HEADER = auto()
-    """The site's, unless it heads an article."""
-    BOILERPLATE = auto()
-    """Declared not to be content."""
-    SUSPECT = auto()
-    """Named like boilerplate, which the wrappers of a layout often are too."""
-    COMMENTS = auto()
-
-
-_BY_TAG = {
-    "main": Part.MAIN,
-    "article": Part.ARTICLE,
-    "header": Part.HEADER,
-    **dict.fromkeys(("nav", "aside", "footer", "dialog"), Part.BOILERPLATE),
-    "noscript": Part.SUSPECT,  # mostly a plea to turn scripts on, at times the whole page
-}
-_BY_ROLE = {
-    "main": Part.MAIN,
-    "banner": Part.HEADER,
-    "comment": Part.COMMENTS,
-    **dict.fromkeys(("note", "doc-footnote"), None),
-    **dict.fromkeys(
-        [
-            "navigation",
-            "contentinfo",
-            "complementary",
-            "search",
-            "menu",
-            "menubar",
-            "dialog",
-            "alertdialog",
-        ],
-        Part.BOILERPLATE,
-    ),
-}
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-_CONSENT = _words("consent gdpr onetrust cookiebot cybot didomi usercentrics borlabs cmplz cky")
-_COMMENTS = _words(
-    """comment comments commentlist disqus kommentar kommentare commentaire commentaires
-    comentario comentarios commenti commento reacties komentarze kommentarer"""
+_COMMENT = (
+    r"(?:comm?ent(?:s|aires?|[aá]rios?|[io])?|komm?entar(?:e|er|ze|zy)?|reacties?|комментар\w+"
+    r"|repl(?:y|ies)|antwort(?:en)?|respuestas?|réponses?|条评论|件のコメント)"
 )
-_SUSPECT = _words(
-    """nav navi navbar navigation navbox navheader navfooter subnav topnav sidenav mainnav leftnav
-    menu menubar submenu mainmenu megamenu breadcrumb breadcrumbs topbar toolbar offcanvas skip
-    footer sidebar sphinxsidebar seitenleiste pagination pager paging pagenavi
-    cookie cookies modal popup popover tooltip newsletter subscribe subscription signup optin login
-    share shares sharing sharedaddy shariff addthis addtoany social socials sociable likes feedback
-    related relatedposts yarpp recommended recommendations recirc trending popular upsells outbrain
-    taboola ad ads advert adverts advertisement advertising werbung anzeige sponsored promo cta
-    byline author authors autor bio meta metadata postmeta postmetadata postinfo dateline timestamp
-    tags tagcloud taglist categories catlinks copyright credit credits disclaimer disclosure
-    respond commentform nocontent noprint printfooter"""
-)
-# After one of these, a name tells a state or a subject: `has-sidebar`, `tag-cookies`.
-_QUALIFIER = re.compile(
-    r"(?:^|[-_])(?:has|with|without|no|is|show|hide|enable|food|restaurant|drinks?|lunch|dinner)"
-    r"[-_].*|^(?:tag|category|topic|type|format|language|lang|highlight)-.*|.*[:\[].*",
+_NUMBER = r"(?:\d[\d,.]*|no|one|keine?|ein|un|aucun|sin|geen)"
+_COMMENTS_HEADING = re.compile(
+    rf"{_NUMBER} ?(?:{_COMMENT}\b|(?:responses?|thoughts?|gedanken?) (?:to|on|zu) \W)"
+    rf"|{_COMMENT}:? \(?\d+\)?$",
     re.IGNORECASE,
 )
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
-_MAX_NAMES = 300
-_FIELDS = "input:is(:not([type]), [type=text], [type=email], [type=password], [type=search])"
+_COMMENT_COUNT = re.compile(
+    rf"(?:^|\s*[|·•,/–—-]\s*|(?P<before>\S+)\s)\(?"
+    rf"(?:{_NUMBER} ?{_COMMENT}|{_COMMENT}:? ?\(?\d+)\)?(?= ?[|·•/»]|$)",
+    re.IGNORECASE,
+)
+_COUNT_HINT = re.compile("omm?ent|epl|eact|ntwort|оммент|spuest|ponse|评论|コメント")
 
 
-def part_of(element: Element, tag: str) -> Part | None:
-    """Return the part that markup gives to a block, if any."""
-    attr = element.attr
-    classes, name = attr("class"), attr("id")
-    if name and _names_a_subject(element, tag, name):
-        name = None
-    part = _part_by_names(tag, attr("role"), classes, name)
-    if part is None and tag == "form" and element.select_one(f"textarea, {_FIELDS}"):
-        return Part.SUSPECT
-    if part is None and tag == "button" and not element.attr("aria-controls"):
-        return None if element.text.strip().endswith("?") else Part.SUSPECT
-    return part
+class Boilerplate:
+    """Drops boilerplate from a selection. What holds the content stays, whatever its name."""
+
+    def __init__(self, selection: Selection, parts: Parts, headline: Block | None) -> None:
+        self._selection, self._parts, self._headline = selection, parts, headline
+        self._outline = selection.outline
+        mains = [block for block, part in parts.items() if part is Part.MAIN][:5]
+        # An element that was never closed holds the rest of the page.
+        self._wrappers = {block for main in mains for block in main.ancestors()}
+
+    def drop(self) -> None:
+        """Drop all of it but the comments."""
+        selection, parts = self._selection, self._parts
+        for block in self._headline.ancestors() if self._headline else ():
+            is_named = parts.get(block) is Part.BOILERPLATE
+            if is_named and sum(selection.prose[block.first : block.last]) * 2 > sum(
+                selection.prose
+            ):
+                self._wrappers.add(block)
+        for block, part in parts.items():
+            if part is Part.BOILERPLATE and block not in self._wrappers:
+                selection.drop(block)
+        weigh = selection.scale(selection.prose)
+        total = weigh(self._outline.root)
+        suspects = [block for block, part in parts.items() if part in (Part.SUSPECT, Part.HEADER)]
+        if any(weigh(block) > PARAGRAPHS / 2 for block in suspects):
+            self._wrappers.update(self._around_body())
+        for block in suspects:
+            if block not in selection:
+                continue
+            prose = weigh(block)
+            if block in self._wrappers or (prose > PARAGRAPHS and prose > 0.75 * total):
+                continue
+            if parts[block] is Part.HEADER:
+                self._drop_header(block)
+            elif not self._holds_content(block, prose / (total or 1)):
+                selection.drop(block)
+
+    def comments(self) -> list[Block]:
+        """Return the kept blocks that hold readers' comments, and not the page's own text."""
+        selection = self._selection
+        named = [block for block, part in self._parts.items() if part is Part.COMMENTS]
+        if not (candidates := named + self._unnamed_comments()):
+            return []
+        weigh = selection.scale(selection.prose)
+        found: list[Block] = []
+        for block in sorted(candidates, key=lambda block: block.index):
+            if block not in selection or (found and found[-1].holds(block)):
+                continue
+            is_most = weigh(block) * 2 > weigh(self._outline.root)
+            if not (
+                block in self._wrappers
+                or (self._headline and block.holds(self._headline))
+                or (is_most and block.element.select_one("h1, [itemprop=articleBody]"))
+            ):
+                found.append(block)
+        return found
+
+    def _around_body(self) -> list[Block]:
+        """Return the blocks around the fullest run of paragraphs, if no other comes near it."""
+        best: list[Block] = []
+        most = 0.0
+        for body, prose in self._selection.bodies():
+            around = list(body.ancestors())
+            found = {
+                self._parts.get(block)
+                for block in around
+                if block not in self._wrappers
+                and not (self._headline and block.holds(self._headline))
+            }
+            if Part.COMMENTS in found:
+                continue
+            if not best:
+                best, most = around, prose
+            if Part.SUSPECT not in found and Part.HEADER not in found:
+                return best if most > max(PARAGRAPHS, 2 * prose) else []
+        return best if most > PARAGRAPHS / 2 else []
+
+    def _holds_content(self, block: Block, share: float) -> bool:
+        """Whether a block that is named like boilerplate, with this share of the prose, is none."""
+        if self._headline and block.holds(self._headline):
+            return block.tag != "form" or share > 0.5
+        if share > 0.5 and block.element.select_one("h1, [itemprop=articleBody]"):
+            return True
+        if share > 0.2 and block.element.select_one("pre"):
+            return True
+        article = next((each for each in block.ancestors() if each.tag == "article"), block)
+        if article is block or block.first - article.first > 1:
+            return False
+        title = block.element.select_one("h1, h2, h3")
+        return title is not None and title == article.element.select_one("h1, h2, h3")
+
+    def _drop_header(self, header: Block) -> None:
+        """Drop a site's header, but for the headline and the summary beneath it."""
+        outline, selection, headline = self._outline, self._selection, self._headline
+        if any(self._parts.get(b) in (Part.MAIN, Part.ARTICLE) for b in header.ancestors()):
+            return
+        inner = [
+            block for block in outline.blocks[header.index : header.stop] if block in selection
+        ]
+        tags = {block.tag for block in inner}
+        is_short = header.last - header.first < 5
+        if is_short and tags & {"h2", "h3"} and "h1" not in tags:
+            return  # it heads a section or a teaser
+        selection.drop(header)
+        if headline in inner:
+            for block in inner:
+                if block is headline or (block.tag == "p" and len(outline.text_of(block)) > 100):
+                    selection.keep(block)
+
+    def _unnamed_comments(self) -> list[Block]:
+        """Find comments by a heading that counts them, or by the form to write one beside them."""
+        outline, selection = self._outline, self._selection
+        signs = [
+            h for h in outline.headings if _COMMENTS_HEADING.match(outline.lines[h.first].text)
+        ]
+        if forms := set(outline.tree.select("form:has(textarea)")):
+            signs += [block for block in outline.blocks if block.element in forms]
+        if not signs:
+            return []
+        start = self._headline.last if self._headline else 0
+        numbers = (n for n in selection.numbers() if n >= start)
+        lead = next((n for n in numbers if selection.prose[n] >= SENTENCE / 6), len(outline.lines))
+        fullest = [body for body, prose in selection.bodies()[:1] if prose > PARAGRAPHS]
+        found = []
+        for sign in signs:
+            after = [block for block in sign.ancestors() if block.first > lead]
+            if sign.tag in HEADINGS:
+                found += [block for block in after if block.first == sign.first][-1:]
+            else:
+                found += [block for block in after if not any(map(block.holds, fullest))][-1:]
+        return found
 
 
-def _names_a_subject(element: Element, tag: str, name: str) -> bool:
-    """Whether an id is there to be linked to, as that of a manual's section on "Comments" is."""
-    if tag in ("dt", "dd", "li", "pre") or (tag[0] == "h" and len(tag) == 2):
-        return True
-    if _part_by_names("div", None, None, name) is None:
-        return False
-    classes = element.attr("class") or ""
-    if len(_WORD.findall(name)) > 3 or name.isupper() or classes.startswith(("sect", "refsect")):
-        return True
-    if tag != "section":
-        return False
-    return element.matches("section section[id]:not([class]), :has(> h1), .detail")
-
-
-@lru_cache(maxsize=16_384)
-def _part_by_names(
-    tag: str, role: str | None, classes: str | None, name: str | None
-) -> Part | None:
-    if role in _BY_ROLE:
-        return _BY_ROLE[role]
-    names = f"{name or ''} {classes or ''}"[:_MAX_NAMES].split()
-    words = {word.lower() for each in names for word in _WORD.findall(_QUALIFIER.sub("", each))}
-    if tag in ("main", "body", "pre") or (tag == "aside" and "footnote" in words):
-        return Part.MAIN if tag == "main" else None
-    if words & _CONSENT or _BY_TAG.get(tag) is Part.BOILERPLATE:
-        return Part.BOILERPLATE
-    if words & _COMMENTS and not words & {"form", "respond", "count"}:
-        return Part.COMMENTS
-    if tag not in _BY_TAG and words & (_SUSPECT | _COMMENTS):
-        return Part.SUSPECT
-    if tag == "div" and "signature" in names:  # of a forum's member; a function's has a longer name
-        return Part.SUSPECT
-    if tag == "div" and {"header", "masthead", "site-header"} & set(names):
-        return Part.HEADER
-    return _BY_TAG.get(tag)
+def without_comment_count(line: str) -> str:
+    """Return a short line less its "12 comments", which changes while the article does not."""
+    found = _COUNT_HINT.search(line) and _COMMENT_COUNT.search(line)
+    if not found or (found["before"] or "").islower():  # "the post drew 12 comments"
+        return line
+    return f"{line[: found.start()]}{found['before'] or ''}{line[found.end() :]}".strip(" |·•")

@@ -52,7 +52,7 @@ _AUTHOR_NAMES = (
     *("citation_author", "author", "article:author", "dc.creator", "dcterms.creator"),
     *("parsely-author", "sailthru.author", "byl"),
 )
-_OTHERS = "[class*=comment i]:not(body, article, main, :has(h1)), #comments, aside, nav"
+_OTHERS = "[class*=comment i]:not(body, article, main, :has(h1)), #comments, aside, nav, .infobox"
 _BY = (
     r"(?:(?:posted|written|published|reviewed|words|text|story|geschrieben|verfasst|veröffentlicht"
     r"|publié|écrit|escrito|publicado|scritto|geschreven)\s)?"
@@ -61,8 +61,8 @@ _BY = (
 _LEADING_BY = re.compile(rf"^(?:.{{0,40}}?\s)??{_BY}", re.IGNORECASE)
 _BYLINE = re.compile(rf"(?:^|[|·•,–—/-]\s?|\d\s){_BY}(.{{3,80}})", re.IGNORECASE)
 _AFTER_NAME = re.compile(
-    r"\s(?:on|am|le|el|in|at|for|für|[-–—/])\s.*|\s?[|·•(].*|,?\s\S+\.? \d.*|,?\s\d.*"
-    r"|\s?(?:Updated|Published|Posted|Last|Follow)\b.*"
+    r"\s(?:on|am|le|el|in|at|for|für|[-–—/])\s.*|\s?[|·•(].*|,?\s\d.*"
+    r"|\s?(?:Updated|Published|Posted|Edited|Last|Follow)\b.*"
 )
 _SHORT_LINE = 120
 
@@ -100,14 +100,22 @@ class Byline:
         return next(filter(None, dates), "")
 
     def author(self) -> str:
+        """Return the authors' names. A site that names itself counts only if nobody else does."""
+        site = ""
         for names in self._author_lists():
-            if found := list(dict.fromkeys(filter(None, map(_name_in, names)))):
-                return "; ".join(found[:20])
-        return ""
+            found = "; ".join(list(dict.fromkeys(filter(None, map(_name_in, names))))[:20])
+            if found and not self._head.is_site_name(found):
+                return found
+            site = site or found
+        return site
 
     def _nearby_lines(self) -> list[Line]:
         """Return the short lines below the headline, above it, and at the end of the content."""
-        lines, kept, headline = self._outline.lines, self._content.kept, self._content.headline
+        lines, kept, headline = (
+            self._outline.lines,
+            self._content.selection.kept,
+            self._content.headline,
+        )
         first = next((n for n, line in enumerate(lines) if kept[line.block.index]), 0)
         last = next((n for n in range(len(lines))[::-1] if kept[lines[n].block.index]), 0)
         start, end = (headline.first, headline.last) if headline else (first, first)
@@ -149,7 +157,7 @@ class Byline:
             if time := line.block.element.select_one(":scope > time, :scope > :not(div) time"):
                 yield time.attr("datetime") or ""
             if _HAS_YEAR.search(line.text):
-                yield line.text
+                yield line.text if date_in(line.text) >= "1995" else ""
         if path := re.search(r"/(\d{4}[/-]\d\d[/-]\d\d)\b", head.canonical or self._outline.url):
             yield path[1]
         for element in self._marked("time, [class*=date i]:not([class*=idate i])"):
@@ -174,13 +182,16 @@ class Byline:
             ]
             yield [unescape(n) for each in authors for n in listed(each) if isinstance(n, str)]
         for name in _AUTHOR_NAMES:
-            yield [each for each in head.meta.get(name, []) if each != head.site_name]
+            yield head.meta.get(name, [])
         for selector in (
             "[itemprop~=author], [rel~=author]:not(link)",
             "[class*=author i], [class*=byline i], [class*=autor i], a[href*='/author/']",
         ):
             for element in self._marked(selector):
-                named = element.select_one("[itemprop=name], .fn, [class*=name i]") or element
+                named = element.select_one(
+                    "[itemprop=name], .fn, [class*=name i]:not([class*=first i])"
+                )
+                named = named or element.select_one("a[href*=author]") or element
                 if len(text := " ".join(named.strings)) < 1000 and not element.closest(
                     "body > footer"
                 ):
@@ -200,7 +211,20 @@ def _is_sentence(text: str) -> bool:
 
 def _name_in(text: str) -> str:
     """Return the name in a byline, or "" if it does not look like one."""
-    name = _AFTER_NAME.sub("", _LEADING_BY.sub("", tidy(text[:300]), count=1)).strip(" ,;:-–—|")
-    if not 1 < len(name) <= 100 or len(name.split()) > 9 or re.search(r"://|@|\d{4}|^\W*\d", name):
+    name = _LEADING_BY.sub("", tidy(text[:300]), count=1)
+    if dated := [
+        found for pattern in _DATES if (found := pattern.search(name)) and date_in(found[0])
+    ]:
+        name = f"{name[: dated[0].start()]} "
+    name = _AFTER_NAME.sub("", name).strip(" ,;:-–—|")
+    if (
+        not 1 < len(name) <= 100
+        or len(name.split()) > 9
+        or re.search(r"://|@|\d{4}|^\W*\d|^\W ", name)
+    ):
         return ""
-    return "" if re.fullmatch(rf"{_BY}|about the author ", f"{name} ", re.IGNORECASE) else name
+    return (
+        ""
+        if re.fullmatch(rf"{_BY}|(?:about the|follow) author ", f"{name} ", re.IGNORECASE)
+        else name
+    )

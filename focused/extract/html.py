@@ -7,7 +7,7 @@ from focused.extract.document import ContentOptions, Document, Link
 from focused.extract.hyperlinks import LinkReader
 from focused.extract.main_content import MainContent
 from focused.extract.metadata import MAX_HEADING, Head, selector_of, split_tags
-from focused.extract.outline import Outline, parse
+from focused.extract.outline import Outline
 from focused.extract.plain import tidy
 
 ROBOT_NAMES = ("robots", "focusedbot")
@@ -20,20 +20,17 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+
 def read_html(
     html: str, url: str = "", encoding: str = "utf-8", options: ContentOptions | None = None
 ) -> Document:
-    tree = parse(html)
-    has_scripts = tree.select_one("script") is not None
-    head = Head(tree, url)
-    outline = Outline(tree, url, head.base, encoding)
-    content = MainContent(outline, head, options or ContentOptions())
+    content = MainContent(html, url, encoding, options or ContentOptions())
+    head, outline = content.head, content.outline
     reader = LinkReader(outline, content)
     document = Document(
         url=url,
         title=head.title,
-        text="\n".join([line.text for line in content.lines()]),
+        text=content.text(),
         kind="listing" if content.is_listing else "content",
         bad_links=reader.bad_links,
     )
-    document.looks_scripted = has_scripts and len(document.text) < _SCRIPTED_TEXT
+    document.looks_scripted = head.has_scripts and len(document.text) < _SCRIPTED_TEXT
     for target in filter(None, map(outline.resolve, head.hrefs("next"))):
         reader.links.setdefault(target, Link(target, in_content=False)).is_next = True
     document.links = list(reader.links.values())
@@ -44,7 +41,7 @@ def read_html(
 
 
 def _read_headings(document: Document, outline: Outline, content: MainContent) -> None:
-    kept = [b.element for b in outline.headings if b.tag <= "h2" and content.kept[b.index]]
+    kept = [b.element for b in outline.headings if b.tag <= "h2" and b in content.selection]
     for heading in selector_of(kept[:_MAX_HEADINGS]).xpath("/*/*/h1 | /*/*/h2") if kept else ():
         if text := tidy("".join(heading.root.itertext()))[:MAX_HEADING].removesuffix("¶").strip():
             (document.h1 if heading.root.tag == "h1" else document.h2).append(text)
@@ -69,8 +66,7 @@ def _read_head(document: Document, outline: Outline, head: Head) -> None:
 
 
 def _read_metadata(document: Document, outline: Outline, head: Head, content: MainContent) -> None:
-    headline = outline.text_of(content.headline) if content.headline else head.bare_title()
-    document.headline = headline[:MAX_HEADING].removesuffix("¶").strip()
+    document.headline = _headline(content)[:MAX_HEADING].removesuffix("¶").strip()
     byline = Byline(outline, head, content, document.language)
     document.published, document.author = byline.published(), byline.author()
     document.description = head.description()
@@ -78,6 +74,21 @@ def _read_metadata(document: Document, outline: Outline, head: Head, content: Ma
     if not document.tags and not content.is_listing:
         tagged = outline.tree.select("a[rel~=tag]:not(aside *, nav *)")
         document.tags = split_tags([link.text for link in tagged])
+
+
+def _headline(content: MainContent) -> str:
+    """Return the page's own heading, or else its title less the site's name."""
+    head, heading = content.head, content.headline
+    if heading is None:
+        return head.bare_title()
+    text, title = content.outline.text_of(heading), head.bare_title()
+    if head.is_site_name(text) and title:
+        return title
+    # A kicker or a date often shares the heading with it, in an element of its own.
+    if len(title) * 2 > len(text) and title in (tidy(part.text) for part in heading.element):
+        return title
+    is_one_of_many = sum(each.tag == "h1" for each in content.outline.headings) > 2
+    return title if is_one_of_many and title and not head.agreement(text) else text
 
 
 def parse_refresh(value: str) -> tuple[float, str] | None:

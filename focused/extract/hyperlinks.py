@@ -2,10 +2,14 @@
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
+from typing import Any
+
+from turbohtml import Element
 
 from focused.extract.document import Link
 from focused.extract.main_content import MainContent
-from focused.extract.outline import Anchor, Block, Outline
+from focused.extract.outline import BLOCKS, Anchor, Outline
 from focused.extract.plain import MAX_LINKS, tidy
 from focused.net.urls import has_other_scheme
 
@@ -31,7 +35,10 @@ class LinkReader:
             each for each in outline.headings if each.tag <= "h4" and content.linking[each.index]
         ]
         self._heading_starts = [heading.first for heading in self._headings]
-        self._places: dict[Block | None, tuple[str, str, str, int]] = {None: ("", "", "", 0)}
+        self._places: dict[Element, tuple[str, str, str, int]] = {
+            outline.root.element: ("", "", "", 0)
+        }
+        self._annotated = set(outline.tree.select("a[rel], area[rel], a[hreflang]"))
         self.links: dict[str, Link] = {}
         self.bad_links = 0
         malformed = set()
@@ -44,10 +51,11 @@ class LinkReader:
         self.bad_links += len(malformed)
 
     def _add(self, anchor: Anchor, url: str) -> None:
-        attr = anchor.element.attr
+        element = anchor.element
         text = anchor.text[:_MAX_ANCHOR] or _label(anchor)
-        in_content = bool(self._content.linking[anchor.block.index])
-        relations = (attr("rel") or "").lower()
+        in_content = self._content.linking[anchor.block.index] == 1
+        is_annotated = element in self._annotated
+        relations = (element.attr("rel") or "").lower() if is_annotated else ""
         nofollow = "nofollow" in relations
         if link := self.links.get(url):
             link.nofollow = link.nofollow and nofollow
@@ -58,29 +66,31 @@ class LinkReader:
             self.bad_links += 1
             return
         else:
-            link = self.links[url] = Link(url, text, nofollow=nofollow)
+            link = self.links[url] = Link(url, text, "", in_content, "", 0, nofollow)
             is_best_place = True
-        link.hreflang = link.hreflang or attr("hreflang") or ""
-        link.is_next = link.is_next or "next" in relations or self._turns_page(anchor, text)
+        if is_annotated:
+            link.hreflang = link.hreflang or element.attr("hreflang") or ""
+        if "next" in relations or (len(text) < 30 and self._turns_page(anchor, text)):
+            link.is_next = True
         if is_best_place:
-            *steps, link.group = self._place(anchor.block)
-            link.in_content, link.place = in_content, " ".join(steps).lstrip()
+            outer, middle, inner, link.group = self._place(element.parent)
+            link.in_content, link.place = in_content, f"{outer} {middle} {inner}".lstrip()
             if in_content:
                 link.context = _context(anchor) or self._caption(anchor)
                 link.heading = self._heading_above(anchor)
 
     def _turns_page(self, anchor: Anchor, text: str) -> bool:
         """Whether a link is a pager's next, by its words, or by its number on a listing."""
-        if len(text) < 30 and _NEXT.fullmatch(text):
+        if _says_next(text):
             return True
-        if not self._content.is_listing or len(text) > 30:
+        if not self._content.is_listing:
             return False
         if text in ("»", "›", "→", ">") or "next" in (anchor.element.attr("class") or ""):
             return True
         if not text.isdecimal():
             return False
         # The present page is the one number of a pager that is not a link.
-        element = anchor.element if anchor.block.tag != "li" else anchor.block.element
+        element = anchor.element.closest("li") or anchor.element
         before = next((node for node in element.previous_siblings if node.text.strip()), None)
         return (
             before is not None
@@ -88,16 +98,16 @@ class LinkReader:
             and "href=" not in before.html
         )
 
-    def _place(self, block: Block | None) -> tuple[str, str, str, int]:
+    def _place(self, element: Any) -> tuple[str, str, str, int]:
         """Return the three blocks around a spot, outermost first, and the number of its group."""
-        place = self._places.get(block)
+        place = self._places.get(element)
         if place is None:
-            assert block
-            _, outer, inner, group = self._place(block.parent)
-            name = (block.element.attr("class") or "").partition(" ")[0]
-            step = f"{block.tag}.{name}" if name else block.tag if block.parent else ""
-            place = outer, inner, step, block.index if block.tag in _GROUPS else group
-            self._places[block] = place
+            place = self._place(element.parent)
+            if (tag := element.tag) in BLOCKS:
+                name = element.attr("class")
+                step = f"{tag}.{name.partition(' ')[0]}" if name else tag
+                place = place[1], place[2], step, len(self._places) if tag in _GROUPS else place[3]
+            self._places[element] = place
         return place
 
     def _caption(self, anchor: Anchor) -> str:
@@ -112,6 +122,11 @@ class LinkReader:
     def _heading_above(self, anchor: Anchor) -> str:
         above = bisect_right(self._heading_starts, anchor.line)
         return self._outline.lines[self._heading_starts[above - 1]].text[:_CONTEXT] if above else ""
+
+
+@lru_cache(maxsize=4096)
+def _says_next(text: str) -> bool:
+    return _NEXT.fullmatch(text) is not None
 
 
 def _label(anchor: Anchor) -> str:

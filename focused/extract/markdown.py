@@ -9,8 +9,7 @@ from w3lib.encoding import html_to_unicode
 
 from focused.extract.document import ContentOptions
 from focused.extract.main_content import MainContent
-from focused.extract.metadata import Head
-from focused.extract.outline import Outline, parse
+from focused.extract.outline import Outline
 
 LARGEST_BODY = 5_000_000
 """A larger page would hold up a crawl, so it is written from its stored text."""
@@ -25,6 +24,10 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?")
 _LANGUAGE = re.compile(r"\b(?:language|highlight-source|highlight)-([\w+#]+)")
 _MARKUP = re.compile(r"^[#>]|^[-=~`]{3}|<(?=[a-zA-Z/!])|\](?=\()")
+# The converter writes tags where Markdown cannot mark emphasis, and a backslash for an empty line.
+_LEFTOVER = re.compile(
+    r"(?P<code>(?<![\\`])(`+).+?\2)|(?<!\\)</?(?:strong|em|del)>|^\\\n", re.S | re.M
+)
 _SPACE = re.compile(r"[^\S \n\t]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff]")
 
@@ -58,10 +61,9 @@ def _escaped(line: str) -> str:
 
 
 def _from_html(html: str, url: str, encoding: str, options: ContentOptions) -> str:
-    tree = parse(html)
-    head = Head(tree, url)
-    outline = Outline(tree, url, head.base, encoding)
-    _prune(outline, MainContent(outline, head, options).kept)
+    content = MainContent(html, url, encoding, options)
+    outline = content.outline
+    _prune(outline, content.selection.kept)
     root = outline.root.element
     root.remove("iframe, textarea, input, svg")
     _mend_images(root, outline)
@@ -74,7 +76,7 @@ def _from_html(html: str, url: str, encoding: str, options: ContentOptions) -> s
     for element in root.select("h1, h2, h3, h4, h5, h6, li:not(:has(li))"):
         if not element.text.strip():
             element.replace_with(*element.select("img"))
-    return root.to_markdown(_STYLE).strip()
+    return _LEFTOVER.sub(r"\g<code>", root.to_markdown(_STYLE)).strip()
 
 
 def _prune(outline: Outline, kept: bytearray) -> None:
@@ -102,13 +104,16 @@ def _prune(outline: Outline, kept: bytearray) -> None:
 
 def _mend_images(root: Element, outline: Outline) -> None:
     """Give each image the address that a script or a browser would load. Drop those with none."""
+    previous = None
     for image in root.select("img"):
         sources = [image.attr(name) for name in _LAZY_SOURCES]
         picture = image.closest("picture")
         for element in (image, *(picture.select("source") if picture else ())):
             sources += [_largest(element.attr(name) or "") for name in _SOURCE_SETS]
         url = next(filter(None, (outline.resolve(each) for each in sources if each)), None)
-        if url and image.attr("width") not in ("0", "1"):
+        is_stand_in = url == previous and image.closest("noscript")
+        previous = url
+        if url and image.attr("width") not in ("0", "1") and not is_stand_in:
             image.replace_with(Element("img", {"src": url, "alt": image.attr("alt") or ""}))
         else:
             image.extract()

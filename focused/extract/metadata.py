@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from html import unescape
 from typing import Any
 
@@ -18,6 +19,9 @@ _MAX_MARKUP = 20_000
 _MAX_TAGS = 50
 _ARTICLE_TYPE = re.compile("Article|BlogPosting|Report|Recipe|Review$")
 _THREAD_TYPES = {"DiscussionForumPosting", "QAPage", "Question"}
+_TELLING = """title:not(svg *),
+    meta[content]:not([property^="og:image"], [name^=ms], [name=viewport]),
+    link:is([rel~=canonical i], [rel~=alternate i][type], [rel~=next i], [rel~=feed i])"""
 _SEPARATOR = re.compile(r"\s+(?:[-|–—·•»«›/~]|::?|>>?|--)\s+|\s*[|｜]\s*")
 _NOT_WORD = re.compile(r"[\W_]+")
 
@@ -32,6 +36,7 @@ class Head:
     """A page's title, its `<meta>` and `<link>` elements and its JSON-LD, wherever they stand."""
 
     def __init__(self, tree: turbohtml.Document, url: str) -> None:
+        self.has_scripts = tree.select_one("script") is not None
         base = tree.select_one("base[href]")
         self.base = (base and resolve(base.attr("href") or "", url)) or url
         page = selector_of(tree.select(_TELLING)[:500])
@@ -40,8 +45,7 @@ class Head:
         """The values of `<meta>` elements, by their names in lower case."""
         self.links: list[tuple[list[str], dict[str, str]]] = []
         """The relations and the attributes of each `<link>`."""
-        for element in page.css("meta, link"):
-            found = element.attrib
+        for found in (dict(element.items()) for element in page.root.iter("meta", "link")):
             if "rel" in found:
                 self.links.append((found["rel"].lower().split(), found))
             elif content := tidy(found.get("content", "")):
@@ -63,6 +67,8 @@ class Head:
             sum(bool(_ARTICLE_TYPE.search(each)) for each in types) in (1, 2)
             or (self.first("og:type") == "article" and "article:published_time" in self.meta)
         )
+        self.is_single = self.is_article or types.count("Product") == 1 or "ProductGroup" in types
+        """Whether it declares itself to be one article or one product."""
         self.site_name = self.first("og:site_name", "application-name")
         titles = (self.first("og:title"), self.first("twitter:title"), self.declared("headline"))
         self._titles = [title for title in dict.fromkeys((*titles, self.title)) if title]
@@ -101,6 +107,12 @@ class Head:
                 best = max(best, share + 0.3 * title.startswith(bare))
         return min(best, 1) if best > 0.2 else 0
 
+    def is_site_name(self, text: str) -> bool:
+        """Whether a text is the declared name of the site, or the short end of the title."""
+        *rest, end = _SEPARATOR.split(self.title)
+        is_end = text == end and len(end) < sum(map(len, rest)) and self._titles[0] != text
+        return is_end or _bare(text) == _bare(self.site_name)
+
     def bare_title(self) -> str:
         """Return the page's title without the site's name."""
         title = self._titles[0] if self._titles else ""
@@ -111,7 +123,7 @@ class Head:
             return title[title.index(parts[1], len(parts[0])) :]
         if _bare(parts[-1]) == _bare(self.site_name):
             return title[: title.rindex(parts[-2], 0, -len(parts[-1])) + len(parts[-2])]
-        return title if title != self.title else max(parts[:-1], key=len)
+        return title if title != self.title else max(parts[: min(len(parts) - 1, 2)], key=len)
 
     def description(self) -> str:
         found = self.first("description", "og:description", "twitter:description", "dc.description")
@@ -126,12 +138,6 @@ class Head:
             if isinstance(each, str)
         ]
         return split_tags(found or [self.first("news_keywords", "keywords", "dc.subject")])
-
-
-_TELLING = (
-    "title:not(svg *), meta[content], "
-    "link:is([rel~=canonical i], [rel~=alternate i][type], [rel~=next i], [rel~=feed i])"
-)
 
 
 def is_front_page(url: str) -> bool:
@@ -167,6 +173,7 @@ def is_page(thing: dict[str, Any]) -> bool:
     return not re.search("WebSite|Organization|Person|Image|Business|Comment", _type_of(thing))
 
 
+@lru_cache(maxsize=4096)
 def _address(url: str) -> str:
     """Return a URL without what often differs between a page's address and its link to itself."""
     address = normalise(url).partition("//")[2].removeprefix("www.")

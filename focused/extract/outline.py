@@ -5,19 +5,24 @@ from dataclasses import dataclass
 
 import turbohtml
 from turbohtml import Element, Text
+from turbohtml.clean import collapse_whitespace_node
 
 from focused.extract.plain import tidy
 from focused.net.urls import encode_query, resolver
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
-_BLOCKS = HEADINGS | {
+BLOCKS = HEADINGS | {
     *("div", "p", "pre", "blockquote", "address", "center", "hr", "figure", "figcaption"),
     *("ul", "ol", "menu", "li", "dl", "dt", "dd", "table", "tr", "td", "th", "caption"),
     *("body", "main", "article", "section", "nav", "aside", "header", "footer", "hgroup"),
     *("form", "fieldset", "legend", "button", "details", "summary", "dialog", "noscript"),
 }
 _ADDRESS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
+_STRUCTURE = ", ".join(["a", "br", *sorted(BLOCKS), "area", "frame", "iframe", "textarea"])
+_MENUS = """nav, aside:not([role], [class*=footnote]), body > footer, [role=navigation],
+    [role=menu], [role=menubar], [role=complementary], [role=contentinfo],
+    ul:is(.menu, .sub-menu, .nav, .navbar-nav, .dropdown-menu):has(> li > a)"""
 # Ruby glosses would split their words, and a formula's annotation repeats it.
 _UNSHOWN = (
     "head, script, style, template, select, datalist, title, noframes, rt, rp, "
@@ -27,6 +32,8 @@ _HIDDEN = (
     "span:is([hidden], [aria-hidden=true], [style*='display:none' i], [style*='display: none' i], "
     ".sr-only, .visually-hidden, .screen-reader-text, .mw-editsection), a.headerlink"
 )
+_COMMENT_COUNTS = """a:is([href$="#comments"], [href$="#respond"], [href$="#disqus_thread"]),
+    span:is([class*=comments], [class*=comment-], [class*=comment_]):not(pre *, code *)"""
 _FOLDED = 80
 """Hidden text that is longer than this is there to be unfolded."""
 _MAX_HREF = 10_000
@@ -48,6 +55,9 @@ class Block:
 
     def holds(self, other: "Block") -> bool:
         return self.index <= other.index < self.stop
+
+    def first_class(self) -> str:
+        return (self.element.attr("class") or "").lstrip().partition(" ")[0]
 
     def ancestors(self) -> Iterator["Block"]:
         """Yield this block, then those around it."""
@@ -83,14 +93,22 @@ class Line:
     """Its longest link."""
 
 
-def parse(html: str) -> turbohtml.Document:
-    return turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
+def as_block(element: Element) -> Element:
+    """Return an element, or the table that it is a part of, made a block if it was none."""
+    if element.tag in ("thead", "tbody", "tfoot"):
+        return element.closest("table") or element
+    return (
+        element if element.tag in BLOCKS or element.tag == "html" else element.wrap(Element("div"))
+    )
 
 
 class Outline:
     """A page's blocks, lines and anchors, each in page order. What is never shown leaves `tree`."""
 
-    def __init__(self, tree: turbohtml.Document, url: str, base: str, encoding: str) -> None:
+    def __init__(
+        self, tree: turbohtml.Document, url: str, base: str, encoding: str, *, reads_menus: bool
+    ) -> None:
+        """Unless `reads_menus` is set, a menu is one block with anchors but no lines."""
         self.tree, self.url, self.base = tree, url, base
         self.blocks: list[Block] = []
         self.lines: list[Line] = []
@@ -102,11 +120,20 @@ class Outline:
         self._longest: Anchor | None = None
         self._open: Anchor | None = None
 
-        tree.remove(_UNSHOWN)
+        collapse_whitespace_node(tree.remove(_UNSHOWN))
         for hidden in tree.select(_HIDDEN):
             is_label = hidden.tag == "span" and hidden.closest("a")
             if len(hidden.text) < _FOLDED and not is_label and not hidden.select_one("a, img"):
                 hidden.extract()
+        for count in tree.select(_COMMENT_COUNTS):
+            if len(text := count.text) < _FOLDED / 2 and any(map(str.isdigit, text)):
+                for element in count.select("a") or [count]:
+                    element.clear()
+        self.menus = {
+            menu
+            for menu in tree.select(_MENUS)
+            if not reads_menus and not menu.select_one("main, [role=main], article, h1")
+        }
         assert tree.root
         self.root = Block(tree.root, "html", None, 0, 0)
         self.blocks.append(self.root)
@@ -117,6 +144,7 @@ class Outline:
 
     def resolve(self, href: str) -> str | None:
         """Return the URL that a reference on this page leads to, or None."""
+        href = href.partition("#")[0]
         if len(href) > _MAX_HREF:
             return None
         if self._encoding and not href.isascii():
@@ -135,69 +163,88 @@ class Outline:
         return " ".join([line.text for line in lines])
 
     def _walk(self, element: Element, block: Block) -> None:
-        """Read an element's children. Most of a page's time goes here."""
+        """Read an element's children. Most of a page's time goes here, so C does what it can."""
+        blocks, lines = self.blocks, self.lines
         for node in element:
             if type(node) is Text:
-                self._pieces.append(node.data)
-            elif type(node) is Element:
-                tag = node.tag
-                if tag in _BLOCKS or ("-" in tag and node.select_one("div, p")):
-                    if self._pieces:
-                        self._end_line(block)
-                    inner = Block(node, tag, block, len(self.blocks), len(self.lines))
-                    self.blocks.append(inner)
+                if (text := node.data) != " " or self._pieces:
+                    self._pieces.append(text)
+            elif type(node) is not Element:
+                continue
+            elif (tag := node.tag) in BLOCKS or ("-" in tag and node.select_one("div, p")):
+                if self._pieces:
+                    self._end_line(block)
+                inner = Block(node, tag, block, len(blocks), len(lines))
+                blocks.append(inner)
+                if node in self.menus:
+                    self._read_menu(inner)
+                elif node.select_one(_STRUCTURE):
                     self._walk(node, inner)
                     if self._pieces:
                         self._end_line(inner)
-                    inner.stop, inner.last = len(self.blocks), len(self.lines)
-                elif tag in _ADDRESS:
-                    outer, anchor = self._open, self._start_anchor(node, tag, block)
-                    if tag == "a":
-                        self._walk(node, block)
-                    if anchor:
-                        self._end_anchor(anchor)
-                    self._open = outer
-                elif tag == "br":
-                    self._end_line(block)
-                elif tag != "textarea":
+                elif text := tidy(node.text):
+                    lines.append(Line(text, inner, _size(text), bool(self._open), self._open))
+                inner.stop, inner.last = len(blocks), len(lines)
+            elif tag in _ADDRESS:
+                outer, anchor = self._open, self._start_anchor(node, tag, block)
+                if tag == "a" and node.select_one(_STRUCTURE):
                     self._walk(node, block)
+                elif tag == "a":
+                    self._pieces.append(node.text)
+                if anchor:
+                    self._end_anchor(anchor)
+                self._open = outer
+            elif tag == "br":
+                self._end_line(block)
+            elif node.select_one(_STRUCTURE):
+                self._walk(node, block)
+            elif tag != "textarea":
+                self._pieces.append(node.text)
+
+    def _read_menu(self, menu: Block) -> None:
+        for element in menu.element.select("a[href], area[href]"):
+            href = (element.attr("href") or "").strip()
+            if not href.startswith("#"):
+                url, text = self.resolve(href), tidy(element.text)
+                self.anchors.append(Anchor(element, href, url, menu, menu.first, [], 0, 0, text))
 
     def _start_anchor(self, element: Element, tag: str, block: Block) -> Anchor | None:
         href = element.attr(_ADDRESS[tag])
-        if href is None:
+        if href is None or (href := href.strip()).startswith("#"):
             return None
-        href, pieces = href.strip(), self._pieces
-        url = self.resolve(href.partition("#")[0])
-        anchor = Anchor(element, href, url, block, len(self.lines), pieces, len(pieces))
-        self.anchors.append(anchor)
-        is_within_page = "#" in href and (url == self.url or href[0] == "#")
-        self._open = None if is_within_page else anchor
-        return anchor
+        url, pieces = self.resolve(href), self._pieces
+        if url == self.url and "#" in href:
+            return None
+        self._open = Anchor(element, href, url, block, len(self.lines), pieces, len(pieces))
+        self.anchors.append(self._open)
+        return self._open
 
     def _end_anchor(self, anchor: Anchor) -> None:
         pieces = self._pieces
         anchor.end = len(anchor.pieces)
-        if anchor.pieces is pieces:
+        if anchor.pieces is pieces and len(self.lines) == anchor.line:
             anchor.text = rest = tidy("".join(pieces[anchor.start :]))
         else:  # it holds blocks
             rest = tidy("".join(pieces))
             lines = self.lines[anchor.line : anchor.line + 8]
             texts = [line.text for line in lines if line.anchor is anchor]
             anchor.text = " ".join([*texts, rest]).strip()
-        if self._open and rest:
+        if rest:
             self._linked += len(rest) + 1
             if not self._longest or len(rest) > len(self._longest.text):
                 self._longest = anchor
 
     def _end_line(self, block: Block) -> None:
-        raw = "".join(self._pieces)
-        if not raw.isspace() and (text := tidy(raw)):
-            length = len(text)
-            # A Chinese, Japanese or Korean character says as much as about three letters.
-            size = length * 3 if "\u2e80" <= text[length // 2] <= "\uffef" else length
-            if (anchor := self._open) and (anchor.pieces is not self._pieces or not anchor.start):
-                self.lines.append(Line(text, block, size, 1.0, anchor))
+        pieces, anchor = self._pieces, self._open
+        if text := tidy("".join(pieces)):
+            if anchor and (anchor.pieces is not pieces or not anchor.start):
+                linked = 1.0
             else:
-                linked = self._linked and min(self._linked / length, 1.0)
-                self.lines.append(Line(text, block, size, linked, self._longest))
+                linked, anchor = min(self._linked / len(text), 1.0), self._longest
+            self.lines.append(Line(text, block, _size(text), linked, anchor))
         self._pieces, self._linked, self._longest = [], 0, None
+
+
+def _size(text: str) -> int:
+    """A Chinese, Japanese or Korean character says as much as about three letters."""
+    return len(text) * 3 if "\u2e80" <= text[len(text) // 2] <= "\uffef" else len(text)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -9,13 +10,19 @@ from ctypes import create_string_buffer
 from pathlib import Path
 from typing import Any
 
+from focused.extract.bylines import date_in
 from focused.extract.document import Document, Link, Unreadable
+from focused.extract.metadata import MAX_HEADING, split_tags
 from focused.extract.plain import MAX_LINKS, read_plain, tidy
 from focused.net.urls import resolve
 
 MAX_SECONDS = 30
 MAX_SHEETS = 2000
 MAX_CHARACTERS = 10_000_000
+_KEYS = ("Title", "Author", "Subject", "Keywords", "CreationDate")
+_FILE_NAME = re.compile(
+    r"^(?:Microsoft \w+ - |untitled$)|\.(?:docx?|pdf|dvi|tex|indd|qxd|odt)$", re.I
+)
 _MAX_MEMORY = 2 << 30
 _LINE_END_HYPHEN = "\ufffe"  # how PDFium marks a word that is broken across lines
 
@@ -44,14 +51,25 @@ def read_pdf(body: bytes, url: str = "") -> Document:
 
     document = read_plain(found["text"], url)
     document.content_type = "application/pdf"
-    if title := tidy(found["title"]):
+    if title := tidy(found["Title"]):
         document.title, document.title_is_given = title, True
+    _read_metadata(document, found)
     links = {link.url: link for link in document.links}
     for href, anchor in found["links"]:
         if target := resolve(href, url):
             links.setdefault(target, Link(target)).anchor = tidy(anchor)
     document.links = list(links.values())[:MAX_LINKS]
     return document
+
+
+def _read_metadata(document: Document, found: dict[str, Any]) -> None:
+    is_file_name = _FILE_NAME.search(document.title)
+    first_line = document.text.partition("\n")[0]
+    document.headline = (first_line if is_file_name else document.title)[:MAX_HEADING]
+    document.author = tidy(found["Author"])[:MAX_HEADING]
+    document.description = tidy(found["Subject"])[:MAX_HEADING]
+    document.tags = split_tags([found["Keywords"]])
+    document.published = date_in(found["CreationDate"].removeprefix("D:")[:8])
 
 
 def _extract(body: bytes) -> dict[str, Any]:
@@ -76,7 +94,8 @@ def _extract(body: bytes) -> dict[str, Any]:
         sheet.close()
         if sum(map(len, texts)) > MAX_CHARACTERS:
             return {"refusal": "PDF too long"}
-    return {"title": pdf.get_metadata_value("Title"), "text": "\n".join(texts), "links": links}
+    metadata = {key: pdf.get_metadata_value(key) for key in _KEYS}
+    return metadata | {"text": "\n".join(texts), "links": links}
 
 
 def _annotated_links(pdf: Any, sheet: Any, text: Any) -> Iterator[tuple[str, str]]:

@@ -20,6 +20,8 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\u
 
 def tidy(text: str) -> str:
     """Return text as one line, with single spaces and no control codes."""
+    if "  " not in text and text.isprintable():
+        return text.strip()
     line = " ".join(text.split())
     return line if line.isprintable() else " ".join(_INVISIBLE.sub("", line).split())
 

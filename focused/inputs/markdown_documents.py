@@ -36,4 +36,5 @@ def read_markdown(source: str) -> Document:
                 {"#": document.h1, "##": document.h2}.get(heading[1], []).append(line)
             lines.append(line)
     document.text = "\n".join(filter(None, lines))
+    document.headline = next(iter(document.h1), document.title)
     return document

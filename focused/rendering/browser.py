@@ -15,7 +15,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from focused.console import wants_scrapys_log
 from focused.rendering.launching import launch_options
-from focused.rendering.page_load import Visit
+from focused.rendering.page_load import PageLoad
 
 logger = logging.getLogger(__name__)
 
@@ -65,7 +65,7 @@ class Browser:
         self._handler = ScrapyPlaywrightDownloadHandler.from_crawler(crawler)
         self._handler.browser_provider_cls = _OnDemand
         self._handler.config.launch_options = launch_options(path, settings)
-        self._handler.config.navigation_timeout_ms = 0  # the visit has its own clock
+        self._handler.config.navigation_timeout_ms = 0  # a page load has its own clock
         self._handler.config.target_closed_max_retries = 0
         self._largest = settings.getint("DOWNLOAD_MAXSIZE") or 1 << 30
         self._context_options = {
@@ -75,24 +75,24 @@ class Browser:
         }
         self._numbers = count()
 
-    async def render(self, visit: Visit) -> bytes:
+    async def render(self, load: PageLoad) -> bytes:
         """Return the HTML that a page's scripts made, in UTF-8, or raise `RenderFailed`."""
         # Each page has a context of its own, so that none sees what another one stored.
         context = f"page {next(self._numbers)}"
         try:
             async with asyncio.timeout(_START_SECONDS) as timeout:
-                page = await self._open(visit, context, timeout)
-                await _wait_for_content(page, visit)
+                page = await self._open(load, context, timeout)
+                await _wait_for_content(page, load)
                 html = str(await page.evaluate(_HTML, self._largest + 1)).encode(errors="replace")
         except TimeoutError:
             raise RenderFailed("longer than FOCUSED_RENDER_TIMEOUT") from None
         except NoBrowser:
             raise
         except Exception as error:  # a page can redefine all that is asked of it
-            logger.debug("%s: %r", visit.url, error)
+            logger.debug("%s: %r", load.url, error)
             raise RenderFailed("the page broke in the browser") from None
         finally:
-            visit.end()
+            load.end()
             if opened := self._handler.context_wrappers.get(context):
                 with suppress(Exception):
                     await asyncio.wait_for(opened.context.close(), _CLOSE_SECONDS)
@@ -104,12 +104,12 @@ class Browser:
         with suppress(Exception):
             await asyncio.wait_for(self._handler.close(), 2 * _CLOSE_SECONDS)
 
-    async def _open(self, visit: Visit, context: str, timeout: asyncio.Timeout) -> Page:
+    async def _open(self, load: PageLoad, context: str, timeout: asyncio.Timeout) -> Page:
         async def prepare(page: Page, request: Request) -> None:
-            await page.route("**", visit.answer)  # the last route goes first
-            visit.begin()
+            await page.route("**", load.answer)  # the last route goes first
+            load.begin()
             # A page that is merely slow still gets a moment to show what it has.
-            timeout.reschedule(asyncio.get_running_loop().time() + visit.seconds_left() + 2)
+            timeout.reschedule(asyncio.get_running_loop().time() + load.seconds_left() + 2)
 
         meta = {
             "verbatim_url": True,
@@ -120,24 +120,24 @@ class Browser:
             "playwright_page_goto_kwargs": {"wait_until": "commit"},
             "playwright_include_page": True,
         }
-        request = Request(visit.url, meta=meta)
+        request = Request(load.url, meta=meta)
         try:
             await self._handler.download_request(request)
         except PlaywrightError:
             # The handler reads the page at once, which fails if a script is already leaving it.
-            if not visit.is_served:
+            if not load.is_served:
                 raise
         page: Page = request.meta["playwright_page"]
         return page
 
 
-async def _wait_for_content(page: Page, visit: Visit) -> None:
+async def _wait_for_content(page: Page, load: PageLoad) -> None:
     """Return when the page has stopped loading and growing, or when its time is up."""
     length = -1
-    while visit.seconds_left() and not visit.destination:
+    while load.seconds_left() and not load.destination:
         await asyncio.sleep(_LOOK_EVERY)
         if length != (length := int(await page.evaluate(_TEXT_LENGTH))):
-            visit.note_activity()
+            load.note_activity()
         quiet = _QUIET_WITH_TEXT if length >= _ENOUGH_TEXT else _QUIET_WHILE_EMPTY
-        if visit.quiet_seconds() >= quiet:
+        if load.quiet_seconds() >= quiet:
             return

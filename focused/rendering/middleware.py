@@ -67,16 +67,16 @@ class RenderingMiddleware(BaseRedirectMiddleware):
     async def _render(self, plain: Response) -> tuple[Response, str | None]:
         """Return the page, rendered if it can be, and where its scripts send a browser."""
         from focused.rendering.browser import NoBrowser, RenderFailed
-        from focused.rendering.page_load import HTML_TYPE, Visit
+        from focused.rendering.page_load import HTML_TYPE, PageLoad
         from focused.rendering.resources import PageResources
 
         if not self._has_browser:
             self._failures["no browser"] += 1
             return plain, None
         url = resolve(plain.url) or plain.url
-        visit = Visit(url, plain, PageResources(self._resources, url, self._job.scope()))
+        load = PageLoad(url, plain, PageResources(self._resources, url, self._job.scope()))
         try:
-            body = await self._browser.render(visit)
+            body = await self._browser.render(load)
         except NoBrowser as error:
             if self._has_browser:
                 logger.warning("Pages are read without their scripts: %s", error)
@@ -86,7 +86,7 @@ class RenderingMiddleware(BaseRedirectMiddleware):
         except RenderFailed as error:
             logger.debug("Not rendered: %s (%s)", url, error)
             self._failures[str(error)] += 1
-            return plain, visit.destination
+            return plain, load.destination
 
         headers = plain.headers.copy()
         for name in _UNTRUE_HEADERS:
@@ -94,7 +94,7 @@ class RenderingMiddleware(BaseRedirectMiddleware):
         headers["Content-Type"] = HTML_TYPE
         rendered = plain.replace(cls=HtmlResponse, body=body, headers=headers, encoding="utf-8")
         self._rendered += 1
-        return rendered if await self._has_content(rendered) else plain, visit.destination
+        return rendered if await self._has_content(rendered) else plain, load.destination
 
     async def _on_close(self) -> None:
         await self._browser.close()

@@ -27,7 +27,7 @@ _UNSHOWN = (
 )
 
 
-class Visit:
+class PageLoad:
     def __init__(self, url: str, response: Response, resources: PageResources) -> None:
         self.url = url
         self.is_served = False

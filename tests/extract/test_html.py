@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from focused.extract import read_page
+from focused.extract.markdown import markdown_of
 from focused.extract.plain import MAX_LINKS
 
 
@@ -33,15 +34,16 @@ def test_text(html, text):
 
 
 @pytest.mark.parametrize(
-    "furniture",
+    "boilerplate",
     [
         "<nav>%s</nav>", "<aside>%s</aside>", "<footer>%s</footer>", "<header>%s</header>",
         '<div role="navigation">%s</div>', '<ul class="x main-menu">%s</ul>',
         '<div id="sidebar"><h2>%s</h2></div>', '<div class="site-footer">%s</div>',
+        '<div class="share-bar">%s</div>', '<div class="newsletterBox">%s</div>',
     ],
 )  # fmt: skip
-def test_furniture_gives_links_but_no_text(furniture):
-    document = read(furniture % 'A long line about <a href="/f">filesystems</a>' + "<p>own</p>")
+def test_boilerplate_gives_links_but_no_text(boilerplate):
+    document = read(boilerplate % 'A long line about <a href="/f">filesystems</a>' + "<p>own</p>")
     assert (document.text, document.h2) == ("own", [])
     assert [(link.anchor, link.in_content) for link in document.links] == [("filesystems", False)]
 
@@ -98,7 +100,8 @@ def test_links_beyond_the_limit_are_counted():
 
 
 _PIECES = "<p> </p> <div> </div> <nav> </nav> <h1> </h1> <table> <td> </a> <main> <header> <title> "
-_PIECES += "<script> </script> <!-- --> </html> <svg> < & word \x00 \x1b"
+_PIECES += "<script> </script> <!-- --> </html> "
+_PIECES += "<svg> <article> <h2> <li> <form> <textarea> <frameset> <br> < & word \x00 \x1b"
 soup = st.lists(st.sampled_from([*_PIECES.split(" "), " ", '<a href="x">', '<a href="//[">']))
 
 
@@ -108,6 +111,7 @@ def test_any_markup_gives_tidy_text_and_web_links(html):
     for line in [document.title, *document.h1, *document.text.split("\n")]:
         assert line == " ".join(line.split()) and not {"\x00", "\x1b"} & set(line)
     assert all(link.url.startswith("http") for link in document.links)
+    assert "\x1b" not in markdown_of({"content_type": "text/html"}, html.encode())
 
 
 @given(st.lists(st.tuples(st.sampled_from(["p", "li", "div", "h2"]), st.text("abc", min_size=1))))
