@@ -31,7 +31,11 @@ def has_changed(earlier: Record, document: Document) -> bool:
     if earlier.extractor != EXTRACTOR_VERSION:
         if earlier.digest:
             return earlier.digest != digest_of(document)
-        return _says_more(new, [*old, *_lines(*earlier.h1, *earlier.h2)])
+        if not earlier.text:
+            return False  # there is nothing to compare
+        known = set(earlier.links)
+        anchors = [link.anchor for link in document.links if link.url in known]
+        return _says_more(new, [*old, *_lines(*earlier.h1, *earlier.h2, *anchors)])
     if " ".join(old) == " ".join(new):
         return False
     return document.kind != "content" or not _only_teasers_differ(old, new, earlier, document)
@@ -50,8 +54,6 @@ def _lines(*texts: str) -> list[str]:
 
 def _says_more(new: list[str], old: list[str]) -> bool:
     """Whether a text has a line that an older extractor, which kept more, did not find."""
-    if len(old) <= 1:
-        return False  # it found no text, so there is nothing to compare
     whole = "".join(_WORD.findall("".join(old)))
     unseen = (line for line in new if "".join(_WORD.findall(line)) not in whole)
     return any(not _is_abridged(line, old) for line in unseen)

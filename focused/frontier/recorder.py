@@ -55,7 +55,12 @@ class Recorder:
         change = Change(record=record, words=fetched.words, bands=fetched.fingerprint.bands)
         if earlier and earlier.hidden in ("", "blocked"):
             record.published = record.published or earlier.published
-            if earlier.status != "gone" and not has_changed(earlier, document):
+            is_same = earlier.status != "gone" and not has_changed(earlier, document)
+            if is_same and record.text and not earlier.text:  # an older extractor found none
+                record.status, record.changed_at = "unchanged", earlier.changed_at
+                record.news_run = earlier.news_run
+                return change
+            if is_same:
                 for name in ("url", "site", "etag", "last_modified", *_METADATA):
                     setattr(earlier, name, getattr(record, name))
                 if earlier.extractor != EXTRACTOR_VERSION:

@@ -116,6 +116,13 @@ def test_earlier_texts_are_kept_up_to_the_limit(store):
     assert page.published == "2020-01-01"
 
 
+def test_a_text_that_an_older_extractor_missed_is_filled_in_without_a_change(store):
+    crawl = Recording(store)
+    crawl.fetch("a/story", title=POST.title)
+    page = crawl.visit(POST)
+    assert (page.status, page.text, page.changes, page.news_run) == ("unchanged", STORY, 0, 0)
+
+
 BODY = "Herons build in colonies.\nThere are 12 nests."
 
 
