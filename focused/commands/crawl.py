@@ -9,16 +9,18 @@ from focused import command
 from focused.errors import WrongCall, did_you_mean
 
 _EPILOG = """\
-Arguments of the focused spider (-a NAME=VALUE): the topic is query, examples or both, refined by
-counter_examples, scorer, corpus, analyzer, language, stemmer, ngrams, synonyms and stop_words.
-Where to go: seeds, strategy, allowed_domains, include, exclude, sitemaps. When to stop: max_pages,
-max_pages_per_host, max_depth, max_time, patience. What to export: min_score. To keep and resume a
-crawl, add -s JOBDIR=FOLDER; revisit then checks older pages again."""
+Arguments of the focused spider (-a NAME=VALUE): the topic is about (plain words), query or
+examples, refined by counter_examples, scorer, model, corpus, analyzer, language, stemmer, ngrams,
+synonyms and stop_words. Who you are: contact. Where to go: seeds, strategy, allowed_domains,
+include, exclude, nofollow, sitemaps, traps. When to stop: max_pages, max_pages_per_host, max_depth,
+max_time, patience. What to export: min_score, kinds, content, comments. To keep and resume a crawl,
+add -s JOBDIR=FOLDER; then watch looks for news, revisit checks older pages, and change_topic
+gives the job another topic."""
 
 
 class Command(command.Command, BaseRunSpiderCommand):
     def syntax(self) -> str:
-        return "focused -a query=WORDS [-a NAME=VALUE ...] [-O FILE] [options]"
+        return "focused -a about=WORDS [-a NAME=VALUE ...] [-O FILE] [options]"
 
     def short_desc(self) -> str:
         return "Crawl for pages on a topic"

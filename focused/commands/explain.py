@@ -9,7 +9,7 @@ from focused.messages import printable
 
 class Command(command.Command):
     def syntax(self) -> str:
-        return "URL-OR-FILE -a query=WORDS [-a NAME=VALUE ...]"
+        return "URL-OR-FILE -a about=WORDS [-a NAME=VALUE ...]"
 
     def short_desc(self) -> str:
         return "Show why a page gets its score, and which links would be followed first"
