@@ -13,6 +13,7 @@ from focused.frontier.frontier import TOO_DEEP, Findings, Frontier
 from focused.frontier.pace import Pace
 from focused.frontier.recorder import Fetched
 from focused.frontier.syndication import Syndication
+from focused.frontier.traps import TRAP
 from focused.frontier.walls import WALL
 from focused.meta import TURN
 from focused.scorers import ScoredPage, Topic
@@ -106,7 +107,8 @@ class AsyncFrontier:
             self._open[turn.entry.key] = _OpenTurn(turn)
             if reason:
                 self.skip(
-                    turn, Refused(reason, retryable=reason in (TOO_DEEP, WALL), was_asked=False)
+                    turn,
+                    Refused(reason, retryable=reason in (TOO_DEEP, TRAP, WALL), was_asked=False),
                 )
             then(None if reason else turn)
 

@@ -60,6 +60,7 @@ class Frontier:
         kinds: Set[str] = DEFAULT_KINDS,
         walls: Walls | None = None,
         watch: Watch | None = None,
+        traps: Traps | None = None,
     ) -> None:
         self.strategy, self.budget, self.run, self.walls = strategy, budget, run, walls
         self.entries = EntryCache(store)
@@ -68,12 +69,14 @@ class Frontier:
         self.syndication = Syndication(store, self.entries, scope, budget, watch)
         self._outlinks = Outlinks(self.entries, scope, budget)
         self._recorder = Recorder(store, run, kinds)
-        self._traps = Traps()
+        self.traps = traps or Traps(store)
         self._feedback = Feedback(store, self.apply, self.entries, strategy, kinds)
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
             strategy.restore(learned)
+        if (overruled := self.traps.overrule()).revised:
+            self.apply(overruled)
 
     def stored_entry(self, key: int) -> Entry | None:
         """Return a key's entry if it is stored. This may be called from the reactor."""
@@ -115,7 +118,7 @@ class Frontier:
         """Return why a taken entry is not fetched after all: limits change, and traps show."""
         if self.budget.limits.is_too_deep(entry.depth):
             return TOO_DEEP
-        if self._traps.holds(entry.url, entry.parent):
+        if self.traps.holds(entry):
             return TRAP
         if self.walls and self.walls.passes_over(entry):
             return WALL
@@ -132,13 +135,15 @@ class Frontier:
         record = findings.record
         assert record is not None
         is_copy = bool(record.copy_of)
-        self._traps.note(entry.url, entry.depth, page.document.text, page.relevant and not is_copy)
         confidence = yield from self.survey(entry, page, findings, is_copy=is_copy)
         verdict = verdict_on(page, self.strategy.topic, confidence, self._kinds)
-        page.relevant = verdict.relevant
+        is_on_topic, page.relevant = page.relevant, verdict.relevant
         self.syndication.add_feeds(entry, page, findings.change)
         if not findings.change.is_same_content:
             record.relevant, record.confidence = verdict.relevant, verdict.confidence
+        links, change = findings.links.values(), findings.change
+        if self.traps.note(entry, page.document, links, change, is_on_topic=is_on_topic):
+            page.relevant = record.relevant = False
         return findings
 
     def survey(
@@ -217,6 +222,7 @@ class Frontier:
             self._store.set_fact("strategy", self.strategy.snapshot())
             self._store.set_fact("learned_words", self.strategy.learned_words())
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
+        self.traps.save(is_due=is_last or is_due)
         self._queue.keep_alive()
         self.take_up_marks(is_thorough=is_last)  # after the commit, so as to see the latest
         if is_last:
@@ -264,6 +270,7 @@ class Frontier:
     def apply(self, change: Change) -> bool:
         """Store a change. Return False if its turn had passed to another worker."""
         change.added = self._admit(change.added)
+        self.traps.forget(change)
         is_stored = self._queue.apply(change)
         self.entries.trim(change)
         return is_stored

@@ -7,7 +7,6 @@ from focused.extract import Link
 from focused.frontier.budget import Budget
 from focused.frontier.cache import EntryCache
 from focused.frontier.scope import Scope
-from focused.frontier.traps import TRAP, repeats_itself
 from focused.net.urls import host_of, key_of
 from focused.steps import Steps, in_parts
 from focused.store import Change, Entry, State
@@ -58,7 +57,7 @@ class Outlinks:
         depth, parent = source.depth + 1, source.url
         for key, link in by_key.items():
             if (entry := known.get(key)) is None:
-                if reason := self._scope.refusal(link.url) or (repeats_itself(link.url) and TRAP):
+                if reason := self._scope.refusal(link.url):
                     self._refuse(key, reason, change.refused_links)
                     continue
                 if key in self._refused:  # it was another spelling that a pattern refused

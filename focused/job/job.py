@@ -11,12 +11,13 @@ from focused.frontier.frontier import Frontier
 from focused.frontier.local_queue import LocalQueue
 from focused.frontier.queue import HostLimitsOf, Queue, Throttle
 from focused.frontier.scope import Scope
+from focused.frontier.traps import Traps
 from focused.frontier.walls import Walls
 from focused.frontier.watch import Watch
 from focused.inputs import build_topic, check_topic, read_seeds, split_sources
 from focused.inputs.topic_arguments import TOPIC_ARGUMENTS, is_same_topic
 from focused.inputs.typed_urls import typed_url
-from focused.job.options import RUN_ARGUMENTS, STATING_ARGUMENTS, Options
+from focused.job.options import EVERY_URL, RUN_ARGUMENTS, STATING_ARGUMENTS, Options
 from focused.job.replay import Replay, change_topic, stored_examples
 from focused.net.urls import host_of, is_within
 from focused.scorers import Topic
@@ -91,8 +92,11 @@ class Job:
         queue = self._queue(budget, limits_of, Throttle(budget, is_on=strategy.gives_chances))
         scope = self.scope().with_wikis(store.fact("wiki_hosts") or ())
         # Pages that are alike to us may differ in what another spider takes from them.
-        walls = None if is_add_on else Walls(store)
-        frontier = Frontier(store, queue, strategy, scope, budget, run, options.kinds, walls, watch)
+        walls = None if is_add_on or options.not_traps is EVERY_URL else Walls(store)
+        traps = Traps(store, options.limits.max_pages, options.not_traps, trusts_text=not is_add_on)
+        frontier = Frontier(
+            store, queue, strategy, scope, budget, run, options.kinds, walls, watch, traps
+        )
         Replay(store, frontier, scope, options.kinds).catch_up(follows_links=not is_add_on)
         frontier.take_up_marks(is_thorough=True)
         return frontier

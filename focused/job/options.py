@@ -26,10 +26,11 @@ ARGUMENTS = (
     *LIMIT_ARGUMENTS,
     *RUN_ARGUMENTS,
     *("seeds", "strategy", "allowed_domains", "include", "exclude", "nofollow", "sitemaps"),
-    *("min_score", "kinds", "content", "comments", "contact"),
+    *("min_score", "kinds", "content", "comments", "contact", "traps"),
 )
 KINDS = ("content", "listing")
 DEFAULT_MAX_PAGES = 1000
+EVERY_URL = re.compile("")
 
 _SCRAPYD_ARGUMENTS = ("_job", "_version")
 _SECONDS = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -74,6 +75,8 @@ class Options:
     content: ContentOptions
     obeys_nofollow: bool | None
     """None if the user has not said."""
+    not_traps: re.Pattern[str] | None
+    """The URLs that are never taken for a trap's."""
 
     @classmethod
     def of(cls, arguments: Mapping[str, str]) -> "Options":
@@ -100,6 +103,7 @@ class Options:
             kinds=kinds("kinds", given["kinds"] or "content"),
             content=ContentOptions(given["content"], _truth("comments", given["comments"])),
             obeys_nofollow=_obeys_nofollow(given["nofollow"]),
+            not_traps=_not_traps(given["traps"]),
         )
 
     def exports(self, record: Record) -> bool:
@@ -140,6 +144,15 @@ def _obeys_nofollow(value: str) -> bool | None:
     if value.lower() not in ("", "obey", "follow"):
         raise WrongCall(f"nofollow={value!r} must be obey or follow")
     return value.lower() == "obey" if value else None
+
+
+def _not_traps(value: str) -> re.Pattern[str] | None:
+    action, _, pattern = value.partition(":")
+    if value.lower() in ("", "avoid"):
+        return None
+    if action.lower() != "ignore":
+        raise WrongCall(f"traps={value!r} must be avoid, ignore or ignore:PATTERN")
+    return _pattern("traps", pattern) or EVERY_URL
 
 
 def _count(name: str, value: str) -> int | None:

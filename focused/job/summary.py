@@ -75,7 +75,7 @@ def closing(job: Job, frontier: Frontier, reason: str) -> list[str]:
             lines.append(
                 f"  {count:>6,}  {why}" + (f", such as {example[:100]}" if example else "")
             )
-    lines += walls(frontier)
+    lines += [*frontier.traps.describe(), *walls(frontier)]
     lines += [why_stopped(job, reason), *_outlook(job, frontier, reason)]
     failed = failed_seeds(job)
     return [*lines, "Seeds that gave no page:", *failed] if failed else lines

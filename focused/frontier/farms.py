@@ -1,0 +1,141 @@
+"""Link farms: pages that are a few words in ever new order, and lead to more of the same."""
+
+from collections import Counter, OrderedDict
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any
+
+from focused.frontier.families import Rulings, folder_of, latest
+from focused.frontier.novelty import Specimen
+from focused.net.urls import hash_of, origin_of, path_of
+from focused.store import Entry
+
+_LEAST_WORDS, _SAMPLED_WORDS = 8, 400
+# Several sites that share a vocabulary are more suspect than one.
+_VOCABULARY_OF_ONE_SITE, _VOCABULARY_OF_MANY, _MANY_SITES = 60, 200, 3
+_SUCCESSORS = 5
+"""How many different words follow each word, on average. In a template it is one or two."""
+_PAGES_AS_PROOF, _MOST_PAGES_TO_PROVE = 6, 100
+_SUSPECTS, _REMEMBERED_FARMS, _REMEMBERED_PLACES, _REMEMBERED_PAGES = 12, 20, 20_000, 5000
+
+
+@dataclass(slots=True, eq=False)
+class _Suspect:
+    """Pages that draw on one small vocabulary."""
+
+    vocabulary: set[bytes] = field(default_factory=set)
+    pairs: set[tuple[bytes, bytes]] = field(default_factory=set)
+    pages: dict[str, int] = field(default_factory=dict)
+    spreading: int = 0
+    """How many of them had new links."""
+    quiet: int = 0
+    """How many of the latest ones brought hardly a new word."""
+
+    def is_farm(self) -> bool:
+        size = len(self.vocabulary)
+        has_many_sites = len({*map(origin_of, self.pages)}) >= _MANY_SITES
+        return (
+            min(self.spreading, 2 * self.quiet) >= _PAGES_AS_PROOF
+            and 2 < size <= (_VOCABULARY_OF_MANY if has_many_sites else _VOCABULARY_OF_ONE_SITE)
+            and len(self.pairs) >= size * min(_SUCCESSORS, 0.9 * size)
+        )
+
+
+class Farms:
+    def __init__(self) -> None:
+        self._suspects: list[_Suspect] = []
+        self._vocabularies: list[set[bytes]] = []
+        self._farm_pages: OrderedDict[int, None] = OrderedDict()
+        self._places: OrderedDict[str, Counter[str]] = OrderedDict()
+        """The number of `all` pages and of `farm` pages, for each site and each top folder."""
+
+    def holds(self, entry: Entry) -> tuple[str, str] | None:
+        """Return the place and the fault of a link into a farm."""
+        if not self._vocabularies:
+            return None
+        site, folder = _places_of(entry.url)
+        counts = self._places.get(folder) or self._places.get(site)
+        is_farmed = counts is not None and counts["farm"] * 2 > counts["all"] and counts["farm"] > 0
+        if hash_of(entry.parent) in self._farm_pages:
+            # A farm may link to real sites, and to the real part of its own.
+            is_farmed |= not counts or folder_of(entry.url) == folder_of(entry.parent)
+        elif folder not in self._places or (counts and counts["farm"] < min(counts["all"], 3)):
+            is_farmed = is_farmed and counts is not None and counts["farm"] == counts["all"]
+        return (folder if folder in self._places else site, "is a link farm") if is_farmed else None
+
+    def note(self, page: Specimen, rulings: Rulings) -> None:
+        entry = page.entry
+        self._count(entry.url, "all")
+        if not page.is_on_topic:
+            return
+        words = page.words[:_SAMPLED_WORDS]
+        vocabulary = {word for word in {*words} if word.isalpha() or not word.isascii()}
+        if len(words) < _LEAST_WORDS or len(vocabulary) > _VOCABULARY_OF_MANY:
+            return
+        words = [word for word in words if word in vocabulary]
+        if len(words) < _LEAST_WORDS:
+            return
+        found = {}
+        if any(
+            sum(map(each.__contains__, words)) >= 0.9 * len(words) for each in self._vocabularies
+        ):
+            found = {entry.url: entry.key}
+        elif (suspect := self._join(page, words, vocabulary)).is_farm():
+            self._suspects.remove(suspect)
+            self._vocabularies = [suspect.vocabulary, *self._vocabularies][:_REMEMBERED_FARMS]
+            found = suspect.pages
+        for url in found:
+            latest(self._farm_pages, hash_of(url), None, _REMEMBERED_PAGES)
+            self._count(url, "farm")
+        rulings.trap_pages |= found
+        rulings.has_closed |= bool(found)
+
+    def snapshot(self) -> dict[str, Any]:
+        sites = {origin_of(place) for place, counts in self._places.items() if counts["farm"]}
+        places = self._places.items() if sites else ()
+        return {
+            "vocabularies": [sorted(each) for each in self._vocabularies],
+            "pages": [*self._farm_pages],
+            "places": {place: counts for place, counts in places if origin_of(place) in sites},
+        }
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        self._vocabularies = [set(each) for each in snapshot["vocabularies"]]
+        self._farm_pages = OrderedDict.fromkeys(snapshot["pages"])
+        self._places.update({place: Counter(each) for place, each in snapshot["places"].items()})
+
+    def _join(self, page: Specimen, words: list[bytes], vocabulary: set[bytes]) -> _Suspect:
+        """Return the suspect that a page has joined or begun."""
+        for suspect in self._suspects:
+            share = len(vocabulary & suspect.vocabulary) / len(vocabulary)
+            if share >= min(0.25 * len(suspect.pages), 0.6):
+                self._suspects.remove(suspect)
+                break
+        else:
+            suspect, share = _Suspect(), 0.0
+        suspect.vocabulary |= vocabulary
+        if (
+            len(suspect.vocabulary) > _VOCABULARY_OF_MANY
+            or len(suspect.pages) > _MOST_PAGES_TO_PROVE
+        ):
+            return _Suspect()
+        suspect.pairs.update(pairwise(words))
+        suspect.pages[page.entry.url] = page.entry.key
+        suspect.spreading += bool(page.new_links)
+        suspect.quiet = suspect.quiet + 1 if share >= 0.9 else 0
+        self._suspects.insert(0, suspect)
+        if len(self._suspects) > _SUSPECTS:
+            older = self._suspects[_SUSPECTS // 2 :]
+            self._suspects.remove(min(reversed(older), key=lambda each: len(each.pages)))
+        return suspect
+
+    def _count(self, url: str, name: str) -> None:
+        for place in _places_of(url):
+            latest(self._places, place, Counter(), _REMEMBERED_PLACES)[name] += 1
+
+
+def _places_of(url: str) -> tuple[str, str]:
+    """Return a URL's site, and its top folder."""
+    top, slash, _ = path_of(url).partition("?")[0][1:].partition("/")
+    site = f"{origin_of(url)}/"
+    return site, f"{site}{top}/*" if slash else f"{site}*"

@@ -1,0 +1,167 @@
+"""Learns which URL parameters make no difference to a page, such as a session id."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from focused.frontier.families import PROBES, Rulings, latest
+from focused.frontier.novelty import TOKEN, Specimen
+from focused.net.urls import key_of, origin_of, path_of
+
+_PAGES_AS_PROOF = _VALUES_AS_PROOF = 3
+_LONG_VALUE = 6
+_MOST_PARAMETERS, _SAMPLED_LINKS = 12, 200
+_REMEMBERED_NAMES, _REMEMBERED_URLS, _REMEMBERED_PAGES = 5000, 5000, 50_000
+
+Pair = tuple[str, str]
+
+
+@dataclass(slots=True)
+class _Parameter:
+    matters: bool = False
+    is_idle: bool = False
+    """True if no value of it makes a difference."""
+    pages: dict[str, set[int]] = field(default_factory=dict)
+    """For some values, the texts that came alike with the value and without."""
+    held: int = 0
+
+    def ignores(self, value: str) -> bool:
+        return self.is_idle or len(self.pages.get(value, ())) >= _PAGES_AS_PROOF
+
+
+class Parameters:
+    def __init__(self, is_fetched: Callable[[int], bool]) -> None:
+        self._is_fetched = is_fetched
+        self._parameters: OrderedDict[Pair, _Parameter] = OrderedDict()
+        """By origin and name."""
+        self._urls_by_text: OrderedDict[int, str] = OrderedDict()
+        self._texts: OrderedDict[int, int] = OrderedDict()
+        """The text that came for a URL, by that URL less one of its parameters."""
+        self._fetched: OrderedDict[int, None] = OrderedDict()
+        """The keys of fetched URLs, less their idle parameters."""
+
+    def holds(self, url: str) -> tuple[str, str] | None:
+        """Return the pattern and the fault of a URL that is only another spelling of a page."""
+        if not (idle := self._idle_in(url)):
+            return None
+        key = key_of(_without(url, idle))
+        if key not in self._fetched and not self._is_fetched(key):
+            return None
+        origin, name = origin_of(url), idle[0][0]
+        parameter = self._parameters[origin, name]
+        parameter.held += parameter.held >= 0
+        if parameter.held in PROBES:
+            return None
+        part = f"the parameter {name}" if name[:1] != "/" else f"step {name[1:]} of the path"
+        return f"{origin}/", f"gives the same pages whatever {part} says"
+
+    def note(self, page: Specimen, rulings: Rulings) -> None:
+        url = page.entry.url
+        pairs = _pairs_of(url)
+        words = page.words
+        if echoes := {value.lower().encode() for _, value in pairs if TOKEN.fullmatch(value)}:
+            words = [word for word in words if word not in echoes]
+        text, path = hash(tuple(words)), _without(url, pairs)
+        twin = latest(self._urls_by_text, hash((path, text)), url, _REMEMBERED_URLS)
+        twin = page.copy_of if twin == url else twin
+        if twin and _without(twin, _pairs_of(twin)) == path:
+            self._note_twins(page, twin, text, rulings)
+        elif not page.copy_of:
+            self._note_differences(url, text, rulings)
+        self._note_fetched(url)
+
+    def snapshot(self) -> dict[str, Any]:
+        idle = [
+            [*name, each.is_idle, [*filter(each.ignores, each.pages)], each.held]
+            for name, each in self._parameters.items()
+            if each.is_idle or any(map(each.ignores, each.pages))
+        ]
+        return {"idle": idle, "fetched": [*self._fetched]}
+
+    def restore(self, snapshot: dict[str, Any]) -> None:
+        for origin, name, is_idle, values, held in snapshot["idle"]:
+            pages = {value: set(range(_PAGES_AS_PROOF)) for value in values}
+            self._parameters[origin, name] = _Parameter(False, is_idle, pages, held)
+        self._fetched = OrderedDict.fromkeys(snapshot["fetched"])
+
+    def _note_twins(self, page: Specimen, twin: str, text: int, rulings: Rulings) -> None:
+        """Learn from two URLs of one path that gave the same text."""
+        url = page.entry.url
+        differing = {*_pairs_of(url)} ^ {*_pairs_of(twin)}
+        names = {name for name, _ in differing}
+        links = page.new_links[:_SAMPLED_LINKS]
+        if not page.words or any(names.isdisjoint(dict(_pairs_of(link))) for link in links):
+            return  # the text is the same, but it leads to other pages
+        for name, value in sorted(differing):
+            parameter = self._parameter(url, name)
+            if parameter.matters or parameter.ignores(value):
+                continue
+            if len(parameter.pages) < _SAMPLED_LINKS:
+                parameter.pages.setdefault(value, set()).add(text)
+            texts = set().union(*parameter.pages.values())
+            is_proved = len(texts) >= _PAGES_AS_PROOF and len(parameter.pages) > _VALUES_AS_PROOF
+            if _is_session_id(name, links):
+                parameter.is_idle, parameter.held = True, -1  # too sure to spend probes on
+            parameter.is_idle |= is_proved and len(names) == 1
+            if parameter.ignores(value):
+                rulings.has_closed = True
+                for earlier in self._urls_by_text.values():
+                    self._note_fetched(earlier)
+
+    def _note_differences(self, url: str, text: int, rulings: Rulings) -> None:
+        """A parameter matters if two URLs that differ in it alone give different pages."""
+        latest(self._texts, hash(url), text, _REMEMBERED_URLS)
+        for pair in _pairs_of(url):
+            earlier = latest(self._texts, hash(_without(url, [pair])), text, _REMEMBERED_URLS)
+            parameter = self._parameter(url, pair[0])
+            if earlier != text and parameter.held >= 0:
+                rulings.has_reopened |= parameter.ignores(pair[1])
+                parameter.matters, parameter.is_idle, parameter.pages = True, False, {}
+
+    def _note_fetched(self, url: str) -> None:
+        if idle := self._idle_in(url):
+            latest(self._fetched, key_of(_without(url, idle)), None, _REMEMBERED_PAGES)
+
+    def _parameter(self, url: str, name: str) -> _Parameter:
+        return latest(self._parameters, (origin_of(url), name), _Parameter(), _REMEMBERED_NAMES)
+
+    def _idle_in(self, url: str) -> list[Pair]:
+        origin = origin_of(url)
+        return [
+            (name, value)
+            for name, value in _pairs_of(url)
+            if (parameter := self._parameters.get((origin, name))) and parameter.ignores(value)
+        ]
+
+
+def _is_session_id(name: str, new_links: list[str]) -> bool:
+    """Whether a copy's new links carry a parameter as a session id is carried."""
+    values = {dict(_pairs_of(url)).get(name) for url in new_links} - {None}
+    paths = {_without(url, _pairs_of(url)) for url in new_links}
+    is_long = all(value and len(value) >= _LONG_VALUE for value in values)
+    return bool(values) and (len(values) == 1) + (len(paths) > 1) + is_long >= 2
+
+
+@lru_cache(maxsize=2000)
+def _pairs_of(url: str) -> tuple[Pair, ...]:
+    """Return a URL's parameters. An identifier in its path is one too, named by its place: `/2`."""
+    path, _, query = path_of(url).partition("?")
+    pairs = [
+        (f"/{place}", found[0])
+        for place, step in enumerate(path.split("/"))
+        if len(step) > _LONG_VALUE and (found := TOKEN.fullmatch(step.rpartition("=")[2]))
+    ]
+    pairs += [pair.partition("=")[::2] for pair in query.split("&") if pair]
+    return tuple(pairs[:_MOST_PARAMETERS])
+
+
+def _without(url: str, pairs: Sequence[Pair]) -> str:
+    if not pairs:
+        return url
+    path, _, query = path_of(url).partition("?")
+    for name, value in pairs:
+        path = path.replace(value, "", 1) if name[:1] == "/" else path
+    kept = [pair for pair in query.split("&") if pair and pair.partition("=")[::2] not in pairs]
+    return origin_of(url) + path + "?" * bool(kept) + "&".join(kept)

@@ -1,0 +1,242 @@
+"""Traps against a real frontier, with functions in place of servers."""
+
+import random
+import re
+from functools import partial
+from itertools import product
+
+import pytest
+
+from focused.extract import read_page
+from focused.extract.deduplication import Fingerprint
+from focused.frontier.budget import Budget, Limits
+from focused.frontier.frontier import Frontier
+from focused.frontier.local_queue import LocalQueue
+from focused.frontier.queue import HostLimits, Throttle
+from focused.frontier.recorder import Fetched
+from focused.frontier.scope import Scope
+from focused.frontier.traps import Traps
+from focused.net.urls import host_of, key_of, path_of
+from focused.scorers import Topic
+from focused.steps import advance
+from focused.store import Change, Entry, LinkKind, State, open_store
+from focused.strategies import strategy_class
+from tests.support import traps
+from tests.support.web import page, prose
+
+TOPIC = Topic("heron")
+A = "http://a"
+FARMS = [f"http://farm{number}" for number in range(8)]
+
+
+@pytest.fixture
+def store():
+    with open_store(None, write=True) as opened:
+        yield opened
+
+
+def crawl(store, answer, seeds, strategy="bfs", max_pages=400, not_traps=None):
+    """Run a job to its end, and return the frontier and the URLs that it fetched."""
+    run = store.begin_run()
+    budget = Budget(Limits(max_pages=max_pages), store.counts, counts_afresh=False)
+    queue = LocalQueue(store, budget, lambda host: HostLimits(0), Throttle(budget, is_on=False))
+    order = strategy_class(strategy)(TOPIC)
+    frontier = Frontier(
+        store, queue, order, Scope(), budget, run, traps=Traps(store, max_pages, not_traps)
+    )
+    frontier.add([Entry(key_of(url), url, host_of(url), kind=LinkKind.SEED) for url in seeds])
+    fetched = []
+    while turn := frontier.take():
+        if reason := frontier.refusal(turn.entry):
+            frontier.skip(turn, reason, retryable=True, was_asked=False)
+            continue
+        fetched.append(url := turn.entry.url)
+        document = read_page(answer(url).encode(), url, "text/html; charset=utf-8")
+        scored = TOPIC.assess(document)
+        reply = Fetched(scored, Fingerprint(document), scored.index_fields)
+        *_, findings = advance(frontier.assess(turn.entry, reply))
+        new = [link for link in findings.links.values() if link.state is State.NEW]
+        frontier.finish(turn, findings, new)
+    frontier.save(is_last=True)
+    return frontier, fetched
+
+
+def is_relevant(store, url):
+    record = store.pages.get(key_of(url))
+    return record.relevant and not record.hidden
+
+
+def beside_good_pages(trap, start):
+    """There are 15 good pages, and each links to the trap."""
+
+    def answer(url):
+        if not url.startswith(f"{A}/birds/"):
+            return trap(url)
+        number = int(url.rpartition("/")[2])
+        links = [f"/birds/{2 * number + child}" for child in (1, 2) if number < 7]
+        return page(f"heron {prose(url)}", [*links, (start, "heron")])
+
+    return answer
+
+
+TRAPS = {
+    "filters": (traps.filters, "/search"),
+    "filters in one paragraph": (partial(traps.filters, joined=True), "http://b/"),
+    "filters as folders": (traps.path_filters, "/shop/"),
+    "filters in one step": (partial(traps.path_filters, separator="+"), "http://b/shop/"),
+    "related pages": (traps.related, "/related/start"),
+    "paging": (traps.paging, "/list?seite=1"),
+    "calendar": (traps.calendar, "/termine/2031/5"),
+    "farm": (partial(traps.farm, origins=FARMS), f"{FARMS[0]}/"),
+    "farm of more words": (
+        partial(traps.farm, origins=FARMS, words=prose("farm", 150)),
+        f"{FARMS[0]}/",
+    ),
+    "farm on the same host": (partial(traps.farm, origins=[f"{A}/tips"]), "/tips/"),
+}
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "dfs"])
+@pytest.mark.parametrize("name", TRAPS)
+def test_a_trap_gets_a_tenth_of_the_budget_at_most(store, name, strategy):
+    trap, start = TRAPS[name]
+    answer = beside_good_pages(trap, start)
+    _, fetched = crawl(store, answer, [f"{A}/birds/0"], strategy, max_pages=300)
+    trapped = [url for url in fetched if "/birds/" not in url]
+    assert len(fetched) - len(trapped) == 15
+    # Depth-first meets most filters in a path only once before it has to judge them.
+    assert 0 < len(trapped) <= (60 if strategy == "dfs" and "shop" in start else 30)
+    assert all(is_relevant(store, url) for url in fetched if url not in trapped)
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "dfs"])
+@pytest.mark.parametrize(
+    "form", ["/club/{page}?s={id}", "/club?tok={id}&seite={page}", "/club/{id}/{page}"]
+)
+def test_a_session_id_is_learned_from_one_copy(store, form, strategy):
+    answer = beside_good_pages(traps.sessions(form), form.format(page="home", id="a1b2c3d4e5"))
+    _, fetched = crawl(store, answer, [f"{A}/birds/0"], strategy, max_pages=60)
+    assert len([url for url in fetched if "/club" in url]) <= 5
+
+
+def test_a_site_with_session_ids_is_fetched_whole_and_each_page_about_once(store):
+    def answer(url):
+        number, session = int(re.search(r"t=(\d+)", url)[1]), prose(url, 1)
+        links = [f"/topic?t={other % 50}&s={session}" for other in (0, number - 1, number + 1)]
+        return page(f"heron {prose(number)}", links)
+
+    _, first = crawl(store, answer, [f"{A}/topic?t=0"], max_pages=25)
+    _, resumed = crawl(store, answer, [])
+    assert len({re.search(r"t=\d+", url)[0] for url in first + resumed}) == 50
+    assert len(first + resumed) <= 52
+
+
+def test_a_parameter_that_changes_no_page_is_learned_and_one_that_does_is_not(store):
+    def answer(url):
+        name, _, query = path_of(url)[1:].partition("?")
+        if name:
+            return page(f"heron {prose((name, query == 'page=2'))}", ["/"])
+        names, queries = prose("names", 40).split(), ("", "?page=1", "?page=2", "?from=menu")
+        return page("start", [f"/{name}{query}" for name, query in product(names, queries)])
+
+    _, fetched = crawl(store, answer, [f"{A}/"])
+    assert sum(url.endswith("page=2") for url in fetched) == 40
+    assert sum("?" not in url for url in fetched) == 41
+    assert sum(url.endswith("from=menu") for url in fetched) <= 5
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "dfs"])
+@pytest.mark.parametrize("has_titles", [True, False])
+def test_an_archive_that_keeps_giving_posts_is_no_trap(store, strategy, has_titles):
+    def answer(url):
+        name, number = re.search(r"(\w+)=(\d+)", url).groups()
+        if name == "p":
+            return page(f"heron post {number}", ["/?paged=0"])
+        posts = range(2 * int(number), 2 * int(number) + 2)
+        links = [(f"/?p={post}", prose(post, 5) if has_titles else "read") for post in posts]
+        older = [f"/?paged={min(int(number) + 1, 29)}"]
+        return page("Older posts", older + links if has_titles else links + older, title="Archive")
+
+    frontier, fetched = crawl(store, answer, [f"{A}/?paged=0"], strategy, max_pages=250)
+    assert len(fetched) == 90
+    assert not [*frontier.traps.describe()]
+
+
+@pytest.mark.parametrize("strategy", ["bfs", "dfs"])
+def test_a_wiki_keeps_its_articles_and_loses_its_endless_tools(store, strategy):
+    titles = prose("titles", 60).split()
+
+    def answer(url):
+        title = re.search(r"title=(\w+)", url)[1]
+        number, here = titles.index(title), f"/index.php?title={title}"
+        text = f"heron {prose(number)}" if number % 3 else f"{title} is a heron. This is a stub."
+        if "&" in url:
+            tools = [f"{here}&{name}={prose((url, name), 1)}" for name in ("diff", "oldid", "go")]
+            return page(text, tools, title=title)
+        others = [f"/index.php?title={other}" for other in titles[number : number + 4]]
+        return page(text, [*others, f"{here}&action=history"], title=title)
+
+    _, fetched = crawl(store, answer, [f"{A}/index.php?title={titles[0]}"], strategy)
+    assert sum("&" not in url for url in fetched) == 60
+    assert sum("&" in url for url in fetched) <= 60
+
+
+def sentence(url):
+    chance = random.Random(url)
+    slots = ("grey white purple", "waits fishes flies sleeps", "pond marsh river sea", "dawn dusk")
+    form = "The {} heron {} by the {} at {}, as bird " + url.rpartition("/")[2] + " was seen to do."
+    return form.format(*(chance.choice(slot.split()) for slot in slots))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        sentence,
+        lambda url: f"heron {url.rpartition('/')[2]} {prose('template', 60)}",
+        lambda url: "heron " + " ".join(random.Random(url).choices(prose(0, 400).split(), k=80)),
+        lambda url: (
+            "heron " + "".join(map(chr, random.Random(url).sample(range(20000, 22000), 90)))
+        ),
+    ],
+    ids=["slots", "numbered", "few words", "no spaces"],
+)
+def test_plain_or_templated_pages_on_many_hosts_are_no_trap(store, text):
+    def answer(url):
+        number = int(url.rpartition("/")[2])
+        children = [child for child in range(4 * number + 1, 4 * number + 5) if child < 60]
+        links = [f"http://h{child // 10 % 4}/birds/{child}" for child in children]
+        return page(text(url), links, title=f"Bird {number}")
+
+    _, fetched = crawl(store, answer, ["http://h0/birds/0"], max_pages=61)
+    assert len(fetched) == 60
+    assert all(is_relevant(store, url) for url in fetched)
+
+
+@pytest.mark.parametrize("name", ["filters", "paging", "farm"])
+def test_a_verdict_outlasts_the_run_until_it_is_overruled(store, name):
+    trap, start = TRAPS[name]
+    seeds = [start if "//" in start else A + start]
+    frontier, first = crawl(store, trap, seeds)
+    demoted = [url for url in first if not is_relevant(store, url)]
+    assert len(demoted) >= 5 and "traps=ignore" in "".join(frontier.traps.describe())
+    assert crawl(store, trap, seeds)[1] == []
+    assert crawl(store, trap, seeds, not_traps=re.compile("elsewhere"))[1] == []
+
+    (key, _), *_ = store.links.with_reason("crawler trap")
+    seed = frontier.entries.get([key])[key].url
+    assert crawl(store, trap, [seed])[1][0] == seed
+    assert len(crawl(store, trap, seeds, max_pages=90, not_traps=re.compile("."))[1]) > 40
+    assert any(is_relevant(store, url) for url in demoted)
+
+
+def test_pages_that_a_wall_gave_count_against_no_family(store):
+    def answer(url):
+        if "?" not in url:
+            return page("start", [f"/?p={number}" for number in range(12)])
+        return page(f"Wait {prose(0, 20)} ref{key_of(url) % 10**9}x", ["/help?"], title=url[-9:])
+
+    frontier, fetched = crawl(store, answer, [f"{A}/"], max_pages=20)
+    waiting = Entry(0, f"{A}/?p=99", "a", 1, f"{A}/")
+    assert frontier.traps.holds(waiting)
+    frontier.traps.forget(change := Change(withdrawn=dict.fromkeys(map(key_of, fetched), "wall")))
+    assert change.reopened and not frontier.traps.holds(waiting)
