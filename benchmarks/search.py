@@ -96,7 +96,7 @@ def main() -> None:
         for name in ("pages.jsonl", "pages.xlsx"):
             print(f"export {name}:", time_command("export", folder, "-O", Path(scratch, name)))
         report = Path(scratch, "report.html")
-        print("report:", time_command("report", folder, "-o", report))
+        print("report:", time_command("report", folder, "-o", report, "--no-entities"))
         print(f"report size: {report.stat().st_size / 1000:.0f} kB")
         print(f"{'query':24} {'pages':>8} {'ms':>6}   (median of {REPEATS})")
         for text in QUERIES:

@@ -1,7 +1,6 @@
 """`scrapy export`: a job's pages as a feed, best first."""
 
 import argparse
-import sys
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -10,7 +9,7 @@ from scrapy.crawler import Crawler
 
 from focused import command
 from focused.errors import WrongCall, did_you_mean
-from focused.messages import printable
+from focused.messages import say
 
 if TYPE_CHECKING:
     from focused.exporters.target import Target
@@ -69,17 +68,18 @@ class Command(command.Command):
         assert self.settings is not None
         given = _topic_arguments(opts.topic)
         with open_store(args[0]) as store:
-            job = KeptJob(store)
+            job = KeptJob(store, self.settings["FOCUSED_SPACY_MODEL"], say)
             filters, targets = _filters(job, opts), self._targets(job, opts)
             topic = amended_topic(job, given) if given else None
-            _say(topic.describe() if topic else [])
+            say(*topic.describe() if topic else ())
             selection = Selection(job, filters, topic)
+            job.annotator.expected = len(selection)
             for target in targets:
                 optional = OptionalFields(job, fields_wanted([target.feed]))
                 items = (item for page in selection for item in stored_items(page, optional))
                 notices = target.write(items, Crawler(Spider, self.settings), job)
-                _say([_outcome(selection, target), *notices, *optional.notices()])
-            _say(_reminders(job, selection, opts))
+                say(_outcome(selection, target), *notices, *optional.finish())
+            say(*_reminders(job, selection, opts))
 
     def _targets(self, job: "KeptJob", opts: argparse.Namespace) -> "list[Target]":
         from focused.exporters.target import Target
@@ -162,8 +162,3 @@ def _reminders(job: "KeptJob", selection: "Selection", opts: argparse.Namespace)
     if selection.below_score and not is_as_asked:
         return [f"The job's min_score={of_job} holds; --min-score 0 lifts it."]
     return []
-
-
-def _say(lines: list[str]) -> None:
-    for line in lines:
-        print(printable(line), file=sys.stderr)

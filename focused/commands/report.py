@@ -6,7 +6,7 @@ from pathlib import Path
 
 from focused import command
 from focused.errors import WrongCall
-from focused.messages import printable
+from focused.messages import say
 
 
 class Command(command.Command):
@@ -21,6 +21,9 @@ class Command(command.Command):
         parser.add_argument(
             "-o", "-O", "--output", metavar="FILE", help="write this file (- for standard output)"
         )
+        parser.add_argument(
+            "--no-entities", action="store_true", help="leave out what takes spaCy long to find"
+        )
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or not args[0] or not opts.output:
@@ -28,14 +31,18 @@ class Command(command.Command):
 
         from focused.exporters.storage import replacing, writing
         from focused.results.kept_job import KeptJob
-        from focused.results.overview import report_on
+        from focused.results.overview import Overview
         from focused.store import open_store
 
+        assert self.settings is not None
         with open_store(args[0]) as store:
-            report = report_on(KeptJob(store)).encode(errors="replace")
+            job = KeptJob(store, self.settings["FOCUSED_SPACY_MODEL"], say)
+            overview = Overview(job, has_digest=not opts.no_entities)
+            report = overview.report().encode()
+            say(*overview.notices)
         if opts.output == "-":
             sys.stdout.buffer.write(report)
             return
         with writing(opts.output), replacing(Path(opts.output).expanduser()) as file:
             file.write(report)
-        print(printable(f"Wrote the report to {opts.output}"), file=sys.stderr)
+        say(f"Wrote the report to {opts.output}")

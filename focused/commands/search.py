@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING, Any
 
 from focused import command
 from focused.errors import WrongCall
-from focused.messages import printable
+from focused.messages import printable, say
 
 if TYPE_CHECKING:
     from focused.results.hits import Hit
-    from focused.topic import Query
+    from focused.results.kept_job import SearchQuery
 
 _EPILOG = """\
 The query is written as for a crawl: words, (any of these), "a phrase", -unwanted. A page must
-satisfy every clause. Whatever follows -- is taken as the query, even if it looks like an option."""
+satisfy every clause. With spaCy, person:Darwin, organization:NASA and location:"New York" ask for
+names. Whatever follows -- is taken as the query, even if it looks like an option."""
 _SHORT_OPTIONS = ("-h", "-s", "-L")
 _BOLD, _FAINT, _MATCH, _PLAIN = "\x1b[1m", "\x1b[2m", "\x1b[1;33m", "\x1b[0m"
 _MATCH_BEGINS, _MATCH_ENDS = "\x02", "\x03"  # no printable text holds these
@@ -57,13 +58,15 @@ class Command(command.Command):
         from focused.results.selection import read_top
         from focused.store import open_store
 
+        assert self.settings is not None
         top = read_top(opts.top)
         with open_store(args[0].lstrip()) as store:
-            job = KeptJob(store)
+            job = KeptJob(store, self.settings["FOCUSED_SPACY_MODEL"], say)
             query = job.read_query(text)
             hits = search(job, query, top, any_clause=opts.any)
-        for line in [*query.notices(), *([] if hits else [_why_nothing(query, opts.any)])]:
-            print(printable(line), file=sys.stderr)
+            say(*job.annotator.finish(), *query.notices())
+        if not hits:
+            say(_why_nothing(query, opts.any))
         if opts.json:
             print("[" + ",\n ".join(json.dumps(hit.fields()) for hit in hits) + "]")
         elif hits:
@@ -81,11 +84,12 @@ def _shielded(words: list[str]) -> Iterator[str]:
         yield f" {word}" if is_text else word
 
 
-def _why_nothing(query: "Query", any_clause: bool) -> str:
+def _why_nothing(query: "SearchQuery", any_clause: bool) -> str:
     if not query.clauses:
         return "No page matches: the query has no word to look for."
     hint = "" if any_clause or len(query.clauses) == 1 else " With --any, one clause is enough."
-    return f"No page matches {query}.{hint}"
+    names = f" with {' '.join(map(str, query.entities))}" if query.entities else ""
+    return f"No page matches {query}{names}.{hint}"
 
 
 def _entry(place: int, hit: "Hit") -> str:

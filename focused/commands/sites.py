@@ -1,14 +1,13 @@
 """`scrapy sites`: a row for each host of a job, or the graph of their links."""
 
 import argparse
-import sys
 
 from scrapy import Spider
 from scrapy.crawler import Crawler
 
 from focused import command
 from focused.errors import WrongCall
-from focused.messages import plural, printable
+from focused.messages import plural, say
 
 _EPILOG = """\
 A row has site, pages, relevant, waiting and best_url, in a format of `export`: sites.csv, -:jsonl.
@@ -54,4 +53,4 @@ class Command(command.Command):
                         file.write(gexf_of(job, sites).encode())
                 else:
                     target.write(map(Site._asdict, sites), Crawler(Spider, self.settings))
-                print(printable(f"Wrote {plural(len(sites), 'site')} to {target}"), file=sys.stderr)
+                say(f"Wrote {plural(len(sites), 'site')} to {target}")

@@ -19,13 +19,20 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.conf import feed_complete_default_values_from_settings
 
 from focused.components import is_focused, job_of, job_started, outcome_of
+from focused.console import logger
 from focused.errors import FocusedError, WrongCall
 from focused.exporters.exporter import notices_of
+from focused.exporters.job_files import (
+    check_files,
+    claim_files,
+    local_files,
+    note_finished_files,
+    remembered_feeds,
+)
 from focused.exporters.markdown_folder import file_name
 from focused.exporters.rows import TableExporter
-from focused.exporters.storage import Folder, LocalStorage, holds_something
+from focused.exporters.storage import Folder, LocalStorage
 from focused.exporters.target import (
-    APPENDABLE,
     Target,
     check_feed,
     exporter_options,
@@ -35,14 +42,14 @@ from focused.exporters.target import (
 from focused.frontier.frontier import Frontier
 from focused.items import item_of, with_optional
 from focused.messages import plural
+from focused.nlp import Annotator
 from focused.responses import record_of
 from focused.results.kept_job import KeptJob
-from focused.results.optional_fields import OptionalFields
+from focused.results.optional_fields import ANALYSED_FIELDS, OptionalFields
 from focused.steps import pause
 from focused.store import Record, Store
+from focused.text import Analyzer
 
-_PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
-_OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
 _REPLAYED_AT_ONCE = 200
 
 
@@ -62,6 +69,10 @@ class JobFeeds(FeedExporter):
         for uri, feed in self.feeds.items():
             feed["format"] = true_format(uri, feed["format"])
             check_feed(feed)
+        self._fields = fields_wanted(self.feeds.values())
+        self._awaits_analysis = bool(self._fields & ANALYSED_FIELDS)
+        if self._awaits_analysis:
+            Annotator(self._store, Analyzer(), crawler.settings["FOCUSED_SPACY_MODEL"]).check()
         for scheme, storage in self.storages.items():
             if storage is FileFeedStorage:
                 self.storages[scheme] = LocalStorage
@@ -77,13 +88,11 @@ class JobFeeds(FeedExporter):
     def open_spider(self, spider: Spider) -> None:
         """Check the files, but leave them as they are until the call has proved right."""
         super().open_spider(spider)
-        own_files = self._store.fact("feed_files") or []
-        for slot, path in _files(self.slots):
-            if not slot.feed_options.get("overwrite") and holds_something(path):
-                if self._store.name and str(path) not in own_files:
-                    self._refuse(f"{path} holds something that this job did not write")
-                if not self._store.name and slot.format not in APPENDABLE:
-                    self._refuse(f"{path} exists, and adding to it would break its {slot.format}")
+        try:
+            check_files(self._store, self.slots)
+        except WrongCall as error:
+            self._outcome.note_failure(error)
+            raise CloseSpider("error") from None
 
     def item_scraped(self, item: Any, spider: Spider, response: Response | None = None) -> None:
         record = record_of(response) if is_focused(spider) else None
@@ -94,7 +103,8 @@ class JobFeeds(FeedExporter):
         self._written[record.key] = record.url
         item = with_optional(item, record, self._optional)
         # The page that this one names as canonical may yet replace it.
-        if record.canonical not in ("", record.url) and not all(map(_can_rewrite, self.slots)):
+        may_change = record.canonical not in ("", record.url) or self._awaits_analysis
+        if may_change and not all(map(_can_rewrite, self.slots)):
             self._held_back.append(record.key)
             self._write(item, _can_rewrite)
         else:
@@ -106,6 +116,8 @@ class JobFeeds(FeedExporter):
         self._is_closing = True
         await (self._replay or self._replay_earlier_runs())
         with self._failing():
+            if self._awaits_analysis:
+                await self._analyse()
             held_back = filter(None, map(self._store.pages.get, self._held_back))
             for item in self._items(held_back):
                 self._write(item, lambda slot: not _can_rewrite(slot))
@@ -119,38 +131,34 @@ class JobFeeds(FeedExporter):
         await super().close_spider(spider)
         if any(name.startswith("feedexport/failed") for name in self.crawler.stats.get_stats()):
             self._outcome.note_failure(FocusedError("a feed could not be stored"))
-        with self._failing():
-            for slot in self._closed_slots:
+        for slot in self._closed_slots:
+            with self._failing(slot):
                 self._conclude(slot)
-            self._outcome.notes += self._optional.notices()
+        with self._failing():
+            self._outcome.notes += self._optional.finish()
             if self._outcome.error is None:
-                marks = {str(path): _mark(path) for _, path in _files(self.slots)}
-                self._store.set_fact("feed_marks", marks)
+                note_finished_files(self._store, self.slots)
 
     def _on_job_started(self, frontier: Frontier) -> None:
         store = self._store
-        self._run, self._job = frontier.run, KeptJob(store)
-        self._optional = OptionalFields(self._job, fields_wanted(self.feeds.values()))
+        self._run = frontier.run
+        self._job = KeptJob(store, self.settings["FOCUSED_SPACY_MODEL"], logger.info)
+        self._optional = OptionalFields(self._job, self._fields - ANALYSED_FIELDS)
         self._revisions = store.read_counts()["revisions"]
         if store.name:
-            # Noted first, so that a kill at any moment leaves no file that the job would disown.
-            paths = (str(path) for _, path in _files(self.slots))
-            own_files = sorted({*(store.fact("feed_files") or []), *paths})
-            plain_feeds = _plain_feeds(self.slots)
-            store.set_facts({"feed_files": own_files, "feeds": plain_feeds, "feed_marks": None})
-            store.database.commit()
+            claim_files(store, self.slots)
         for feed in self.feeds.values():
             if store.name:
                 feed["overwrite"] = True
             exporter_class = self.exporters[feed["format"]]
             feed["item_export_kwargs"] = exporter_options(exporter_class, feed, self._job)
-        for slot, _ in _files(self.slots):
+        for slot, _ in local_files(self.slots):
             if slot.store_empty:
                 with self._failing(slot):
                     slot.start_exporting()
         self._is_open = True
-        # A page that is about to be checked again must not be written in its old state first.
-        if not store.links.has_revisits():
+        # Stored pages wait for the end if this run may yet check or analyse them.
+        if not (store.links.has_revisits() or self._awaits_analysis):
             self._replay = asyncio.create_task(self._replay_earlier_runs())
 
     def _on_slot_closed(self, slot: FeedSlot) -> None:
@@ -167,13 +175,22 @@ class JobFeeds(FeedExporter):
                     self._write(item, lambda slot: not isinstance(slot.storage, StdoutFeedStorage))
                 await (asyncio.sleep(0) if self._is_closing else pause())
 
+    async def _analyse(self) -> None:
+        """Have spaCy read the exported pages, with pauses in which the user can stop it."""
+        pages, annotator = self._store.pages, self._job.annotator
+        annotator.expected = len(ids := pages.exported_ids())
+        for record in filter(self._exports, pages.by_ids(ids)):
+            annotator.annotate(record)
+            await pause()
+        self._optional = OptionalFields(self._job, self._fields)
+
     def _conclude(self, slot: FeedSlot) -> None:
         """Write a closed feed again if it is out of date, and tell the user what it holds."""
         notices = notices_of(slot.exporter)
         is_revised = self._store.read_counts()["revisions"] > self._revisions
         lacks_columns = isinstance(slot.exporter, TableExporter) and slot.exporter.without_column
         if _can_rewrite(slot) and not self._has_unstored_items:
-            if is_revised or lacks_columns:
+            if is_revised or lacks_columns or self._awaits_analysis:
                 notices = self._rewrite(slot)
         elif is_revised and slot.batch_id == 1:
             kept = {page.key for page in self._job.catalog.stubs() if not page.hidden}
@@ -216,11 +233,6 @@ class JobFeeds(FeedExporter):
             super().item_scraped(item, self.crawler.spider)
         self.slots += others
 
-    def _refuse(self, problem: str) -> None:
-        advice = "use -O to overwrite it, or name another file"
-        self._outcome.note_failure(WrongCall(f"{problem}; {advice}"))
-        raise CloseSpider("error")
-
     @contextmanager
     def _failing(self, *slots: FeedSlot) -> Iterator[None]:
         """End the crawl with one line if the store, or one of these feeds, cannot be used."""
@@ -238,7 +250,7 @@ class JobFeeds(FeedExporter):
 def configure_feeds(settings: BaseSettings, store: Store) -> None:
     """Take up the last run's feeds if none is named, and keep bodies if a feed needs them."""
     if not settings.getdict("FEEDS"):
-        settings.set("FEEDS", _remembered_feeds(store), priority="spider")
+        settings.set("FEEDS", remembered_feeds(store), priority="spider")
     feeds = [
         feed_complete_default_values_from_settings(feed, settings, str(uri))
         for uri, feed in settings.getdict("FEEDS").items()
@@ -255,34 +267,3 @@ def _can_rewrite(slot: FeedSlot) -> bool:
     path, feed = Path(slot.storage.path), slot.feed_options
     is_stream = path.exists() and not (path.is_file() or path.is_dir())
     return not (is_stream or feed["batch_item_count"] or feed.get("item_classes"))
-
-
-def _files(slots: Iterable[FeedSlot]) -> list[tuple[FeedSlot, Path]]:
-    return [
-        (slot, Path(slot.storage.path).resolve())
-        for slot in slots
-        if isinstance(slot.storage, FileFeedStorage)
-    ]
-
-
-def _plain_feeds(slots: Iterable[FeedSlot]) -> dict[str, dict[str, Any]]:
-    """Return the feeds that a later run can write again without being told how."""
-    return {
-        str(path): {name: slot.feed_options[name] for name in _PLAIN_OPTIONS}
-        for slot, path in _files(slots)
-        if slot.uri == slot.uri_template and not any(map(slot.feed_options.get, _OTHER_OPTIONS))
-    }
-
-
-def _remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
-    """Return the last run's file feeds, less those that the user has touched since."""
-    marks = store.fact("feed_marks")
-    return {
-        path: options
-        for path, options in (store.fact("feeds") or {}).items()
-        if Path(path).exists() and (marks is None or marks.get(path) == _mark(Path(path)))
-    }
-
-
-def _mark(path: Path) -> list[int] | None:
-    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any, NamedTuple
 
-from focused.results.kept_job import KeptJob
+from focused.results.kept_job import KeptJob, SearchQuery
 from focused.store import Record
 from focused.store.catalog import Stub
 from focused.text.snippets import Snippet, make_snippet
@@ -54,7 +55,7 @@ def tier(page: Stub | Record) -> int:
 
 def search(
     job: KeptJob,
-    query: Query,
+    query: SearchQuery,
     top: int,
     *,
     any_clause: bool = False,
@@ -63,16 +64,18 @@ def search(
 ) -> list[Hit]:
     """Return the best pages that satisfy all clauses, or else those that satisfy the most.
 
-    Of the best `top` pages that `allow` accepts, the first `start` are skipped.
+    Of the best `top` pages that `allow` accepts, the first `start` are skipped. A query with
+    entities has pages analysed, so call `job.annotator.finish` afterwards.
     """
     found = _by_most_clauses(job, query) if any_clause else _by_all_clauses(job, query)
-    hits = []
-    for _, bm25, page_id in _best(job, found, top, allow)[start:]:
-        for page in job.store.pages.by_ids([page_id]):
-            wanted = query.pattern(page.language).sequences
-            snippet = make_snippet(page.text, wanted, job.analyzer, page.language)
-            hits.append(Hit(page, bm25, snippet))
-    return hits
+    ranked = _best(job, found, len(found) if query.entities else top, allow)
+    pages = (
+        (page, each.bm25) for each in ranked for page in job.store.pages.by_ids([each.page_id])
+    )
+    wanted = ((page, bm25) for page, bm25 in pages if _has_entities(job, page, query))
+    return [
+        Hit(page, bm25, _snippet(job, page, query)) for page, bm25 in islice(wanted, start, top)
+    ]
 
 
 def bm25_of_pages(job: KeptJob, query: Query) -> dict[int, float]:
@@ -127,3 +130,13 @@ def _best(
         if sum(rank[0] == 1 for rank, _ in ranks) >= top:
             break
     return [each for _, each in sorted(ranks)[:top]]
+
+
+def _has_entities(job: KeptJob, page: Record, query: SearchQuery) -> bool:
+    entities = job.annotator.annotate(page).entities if query.entities else []
+    return all(each.allows(entities) for each in query.entities)
+
+
+def _snippet(job: KeptJob, page: Record, query: Query) -> Snippet:
+    wanted = query.pattern(page.language).sequences
+    return make_snippet(page.text, wanted, job.analyzer, page.language)

@@ -1,12 +1,13 @@
 """A job, opened to be read. A crawl may be writing to it meanwhile."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import Any
 
 from focused.errors import WrongCall
-from focused.extract.document import ContentOptions
 from focused.job.options import Options
+from focused.nlp import DEFAULT_MODEL, Annotator, EntityFilter, split_entity_filters
 from focused.store import Store, is_postgres_url
 from focused.store.catalog import Catalog
 from focused.store.index import Match
@@ -16,9 +17,23 @@ from focused.topic import Description, Query, snapshot
 _NAMED_EXAMPLES = 2
 
 
+class SearchQuery(Query):
+    """A query for the index, and what `person:Darwin` and its like ask of the hits."""
+
+    entities: Sequence[EntityFilter] = ()
+
+
 class KeptJob:
-    def __init__(self, store: Store) -> None:
+    """`progress` gets a line now and then while spaCy analyses pages."""
+
+    def __init__(
+        self,
+        store: Store,
+        spacy_model: str | None = None,
+        progress: Callable[[str], None] = lambda line: None,
+    ) -> None:
         self.store = store
+        self._spacy_model, self._progress = spacy_model or DEFAULT_MODEL, progress
         self.catalog = Catalog(store.database)
         self.arguments: dict[str, str] = store.fact("arguments") or {}
         if not self.arguments:
@@ -36,9 +51,12 @@ class KeptJob:
         return analyzer
 
     @cached_property
-    def content(self) -> ContentOptions:
-        """What the job's arguments say of a page's main content."""
-        return Options.of(self.arguments).content
+    def annotator(self) -> Annotator:
+        return Annotator(self.store, self.analyzer, self._spacy_model, self._progress)
+
+    @cached_property
+    def options(self) -> Options:
+        return Options.of(self.arguments)
 
     @cached_property
     def languages(self) -> list[str]:
@@ -71,10 +89,13 @@ class KeptJob:
             return Description(parts["about"], self.analyzer).keywords.text
         return parts["query"] or ""
 
-    def read_query(self, text: str) -> Query:
+    def read_query(self, text: str) -> SearchQuery:
         """Read any text as a query for the index."""
         only_language = self.languages[0] if len(self.languages) == 1 else None
-        return Query(text, self.analyzer, language=only_language, lenient=True)
+        words, entities = split_entity_filters(text)
+        query = SearchQuery(words, self.analyzer, language=only_language, lenient=True)
+        query.entities = entities
+        return query
 
     def matches(self, query: Query) -> list[Match]:
         """Return what a query asks of the index: once for each way that languages stem it."""

@@ -1,6 +1,6 @@
 """The fields that cost too much to make for every page, so that a feed must name them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from focused.extract.markdown import markdown_of
@@ -8,43 +8,47 @@ from focused.results.diffs import previous_text, unified
 from focused.results.kept_job import KeptJob
 from focused.store import Record
 
-
-def _markdown(job: KeptJob, record: Record, page: Mapping[str, Any]) -> str:
-    if record.reply is None:
-        return markdown_of(page)
-    headers = {name.lower(): value for name, value in record.reply.headers}
-    return markdown_of(page, record.reply.body, headers.get("content-type", ""), job.content)
-
-
-def _diff(job: KeptJob, record: Record, page: Mapping[str, Any]) -> str:
-    before = previous_text(job.store, record)
-    return "" if before is None else unified(before, record.text)
-
-
-OPTIONAL_FIELDS: dict[str, Callable[[KeptJob, Record, Mapping[str, Any]], Any]] = {
-    "markdown": _markdown,
-    "diff": _diff,
-}
-"""Each function gets the job, the stored page, and the page as the user's pipelines left it."""
+ANALYSED_FIELDS = frozenset({"entities", "statements"})
+"""spaCy gives these, too slowly to keep up with a crawl."""
+OPTIONAL_FIELDS = ("markdown", "diff", *sorted(ANALYSED_FIELDS))
 
 
 class OptionalFields:
-    """Makes the optional fields that are among some names."""
+    """Makes the optional fields that are among some names. Call `finish` at the end."""
 
     def __init__(self, job: KeptJob, names: Iterable[str]) -> None:
         self._job = job
-        self.names = OPTIONAL_FIELDS.keys() & names
+        self.names = {*names} & {*OPTIONAL_FIELDS}
         self._without_body: set[int] = set()
 
     def of(self, record: Record, page: Mapping[str, Any]) -> dict[str, Any]:
-        if "markdown" in self.names and record.reply is None and "html" in record.content_type:
-            self._without_body.add(record.key)
-        return {name: OPTIONAL_FIELDS[name](self._job, record, page) for name in self.names}
+        """Return the fields of a stored page. `page` is its item, as the pipelines left it."""
+        fields: dict[str, Any] = {}
+        if "markdown" in self.names:
+            fields["markdown"] = self._markdown(record, page)
+        if "diff" in self.names:
+            before = previous_text(self._job.store, record)
+            fields["diff"] = "" if before is None else unified(before, record.text)
+        if self.names & ANALYSED_FIELDS:
+            fields |= self._job.annotator.annotate(record)._asdict()
+        return fields
 
-    def notices(self) -> list[str]:
-        if not self._without_body:
-            return []
-        return [
-            "Pages whose Markdown comes from their text alone, without links, lists or tables: "
-            f"{len(self._without_body):,}; a crawl keeps those with -s FOCUSED_KEEP_BODIES=true."
-        ]
+    def finish(self) -> list[str]:
+        """Keep spaCy's results in the job, and return a line for each thing that pages lack."""
+        notices = self._job.annotator.finish() if self.names & ANALYSED_FIELDS else []
+        if self._without_body:
+            notices.append(
+                "Pages whose Markdown comes from their text alone, without links, lists or tables: "
+                f"{len(self._without_body):,}; a crawl keeps those with "
+                "-s FOCUSED_KEEP_BODIES=true."
+            )
+        return notices
+
+    def _markdown(self, record: Record, page: Mapping[str, Any]) -> str:
+        if (reply := record.reply) is None:
+            if "html" in record.content_type:
+                self._without_body.add(record.key)
+            return markdown_of(page)
+        headers = {name.lower(): value for name, value in reply.headers}
+        content_type = headers.get("content-type", "")
+        return markdown_of(page, reply.body, content_type, self._job.options.content)

@@ -7,6 +7,8 @@ from itertools import accumulate
 from pathlib import PurePath
 from typing import NamedTuple
 
+from focused.errors import WrongCall
+from focused.nlp import Digest, digest_of
 from focused.results.diffs import Difference, differences, previous_text
 from focused.results.hits import parts_of
 from focused.results.hosts import Site, sites_of
@@ -22,8 +24,10 @@ from focused.text.snippets import make_snippet
 _BEST_PAGES = 300
 _NEWS_OF_A_STATUS = 50
 _SAMPLED_PAGES = 500
+_ANALYSED_PAGES = 200
 _LONGEST_PATH = 8
 _POINTS_ON_A_CURVE = 300
+_PRESENT = ("new", "changed", "unchanged")
 
 
 class Card(NamedTuple):
@@ -51,6 +55,12 @@ class Overview:
     """Each part is read from the job when a template first asks for it."""
 
     job: KeptJob
+    has_digest: bool = True
+    """False leaves out the entities and statements, which take spaCy long to find."""
+
+    def report(self) -> str:
+        """Return one self-contained HTML page about the job."""
+        return render("report.html", job=self.job, overview=self)
 
     @property
     def name(self) -> str:
@@ -87,18 +97,33 @@ class Overview:
 
     @cached_property
     def best(self) -> list[Card]:
-        filters = Filters(statuses=("new", "changed", "unchanged"), top=_BEST_PAGES)
+        filters = Filters(statuses=_PRESENT, top=_BEST_PAGES)
         return with_paths(self.job, (card_of(self.job, p) for p in Selection(self.job, filters)))
+
+    @cached_property
+    def digest(self) -> Digest | str:
+        """The leading entities and statements of the best relevant pages, or why there are none."""
+        if not self.has_digest:
+            return digest_of([], self.job.analyzer)
+        pages = Selection(
+            self.job, Filters(only_relevant=True, statuses=_PRESENT, top=_ANALYSED_PAGES)
+        )
+        self.job.annotator.expected = len(pages)
+        try:
+            return digest_of(self.job.annotator.annotate_all(pages), self.job.analyzer)
+        except WrongCall as error:
+            return str(error)
+
+    @cached_property
+    def notices(self) -> list[str]:
+        """What the user should know of the digest. This also keeps its analyses in the job."""
+        missing = [f"No names in the report: {self.digest}"]
+        return missing * isinstance(self.digest, str) + self.job.annotator.finish()
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
         pages = self.job.store.pages
         return count_words(pages.by_ids(_evenly(pages.exported_ids(), _SAMPLED_PAGES)))
-
-
-def report_on(job: KeptJob) -> str:
-    """Return one self-contained HTML page about a job."""
-    return render("report.html", job=job, overview=Overview(job))
 
 
 def card_of(job: KeptJob, page: Record, *, with_changes: bool = False) -> Card:

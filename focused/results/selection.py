@@ -89,8 +89,9 @@ class Selection:
                 self.below_score += 1
 
     def _read(self, ids: list[int]) -> Iterator[Record]:
+        topic = self._new_topic
         for page in self._job.store.pages.by_ids(ids):
-            yield rescore(page, self._new_topic) if self._new_topic else page
+            yield rescore(page, topic, self._job.options.kinds) if topic else page
 
     def _bm25(self) -> dict[int, float]:
         topic = self._new_topic

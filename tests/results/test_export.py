@@ -167,7 +167,7 @@ def test_a_running_job_is_read_and_its_min_score_holds(scrapy, a):
     assert (item["url"], tuple(item)) == (a.url("/heron"), FIELDS)
     assert "--min-score 0 lifts it" in done.log
     assert len(json.loads(scrapy("export", "job", "-O", "-:json", "--min-score", "0").out)) == 2
-    assert "it has not finished" in scrapy("report", "job", "-o", "-").out
+    assert "it has not finished" in scrapy("report", "job", "-o", "-", "--no-entities").out
     done = scrapy("export", "job", "-O", "-:json", "--last-run")
     assert json.loads(done.out) == [] and "The last run has not ended" in done.log
     assert crawl.process.is_alive()

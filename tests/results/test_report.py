@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from focused.results.kept_job import KeptJob
-from focused.results.overview import Overview, report_on
+from focused.results.overview import Overview
 from focused.results.views import environment
 from focused.results.zipf import count_words
 from focused.scorers import Topic
@@ -22,7 +22,10 @@ def report(job_folder, tmp_path_factory):
         pytest.skip("no chromium on the PATH")
     playwright = pytest.importorskip("playwright.sync_api")
     folder = tmp_path_factory.mktemp("report")
-    assert Scrapy(folder, folder)("report", job_folder, "-o", "report.html").status == 0
+    assert (
+        Scrapy(folder, folder)("report", job_folder, "-o", "report.html", "--no-entities").status
+        == 0
+    )
     with playwright.sync_playwright() as driver:
         tab = driver.chromium.launch(executable_path=browser_path, args=QUIET).new_page()
         tab.events = []
@@ -101,7 +104,7 @@ def test_only_web_addresses_become_links():
 
 def test_a_job_without_pages_has_a_report(empty_job):
     empty_job.store.set_fact("learned_words", [["<egret>", 0.5]])
-    report = report_on(empty_job)
+    report = Overview(empty_job, has_digest=False).report()
     assert "no page to show" in report and "&lt;egret&gt;" in report
 
 
@@ -111,9 +114,9 @@ def test_a_long_job_is_shown_within_bounds(empty_job):
         page = Record(number, url, number / 1000, number % 4 == 0, number=number, text="a b")
         page.parent, page.site = f"{parent}{number - 1}", f"{number % 50}.test"
         empty_job.store.apply(Change(record=page))
-    found = Overview(empty_job)
+    found = Overview(empty_job, has_digest=False)
     assert (len(found.best), len(found.sites)) == (300, 50)
-    assert "the first 10 of 50" in report_on(empty_job)
+    assert "the first 10 of 50" in Overview(empty_job, has_digest=False).report()
     assert [step.url[-3:] for step in found.best[1].path] == [str(n) for n in range(992, 1000)]
     assert (len(found.harvest), found.harvest[-1], found.vocabulary.pages) == (
         300,

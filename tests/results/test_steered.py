@@ -8,7 +8,7 @@ import pytest
 
 from focused.results.hits import search
 from focused.results.kept_job import KeptJob
-from focused.results.overview import Overview, report_on
+from focused.results.overview import Overview
 from focused.results.selection import Filters, Selection
 from focused.scorers import Topic
 from focused.store import Change, Entry, Record, open_store
@@ -82,7 +82,7 @@ def test_a_hit_has_its_headline_date_and_site(scrapy, folder):
 
 def test_the_report(job):
     assert Overview(job).harvest[-1] == (7, 3)
-    report = report_on(job)
+    report = Overview(job, has_digest=False).report()
     assert "spam.test" not in report
     shown = ("marked yes", "Big &lt;b&gt;", "b.test · 2021-03-04", ">listing<", "marked no")
     places = [report.index(each) for each in shown]

@@ -1,0 +1,69 @@
+"""What a kept job remembers of its feeds' files, so that it can write them again."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from scrapy.extensions.feedexport import FeedSlot, FileFeedStorage
+
+from focused.errors import WrongCall
+from focused.exporters.storage import holds_something
+from focused.exporters.target import APPENDABLE
+from focused.store import Store
+
+_PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
+_OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
+
+
+def local_files(slots: Iterable[FeedSlot]) -> list[tuple[FeedSlot, Path]]:
+    return [
+        (slot, Path(slot.storage.path).resolve())
+        for slot in slots
+        if isinstance(slot.storage, FileFeedStorage)
+    ]
+
+
+def check_files(store: Store, slots: Iterable[FeedSlot]) -> None:
+    """Refuse to add to a file that this would break, or that a rebuilt feed would overwrite."""
+    own_files = store.fact("feed_files") or []
+    advice = "use -O to overwrite it, or name another file"
+    for slot, path in local_files(slots):
+        if slot.feed_options.get("overwrite") or not holds_something(path):
+            continue
+        if store.name and str(path) not in own_files:
+            raise WrongCall(f"{path} holds something that this job did not write; {advice}")
+        if not store.name and slot.format not in APPENDABLE:
+            problem = f"adding to it would break its {slot.format}"
+            raise WrongCall(f"{path} exists, and {problem}; {advice}")
+
+
+def claim_files(store: Store, slots: Iterable[FeedSlot]) -> None:
+    """Note the files before they are written, so that no kill leaves one that the job disowns."""
+    files = local_files(slots)
+    own_files = {*(store.fact("feed_files") or []), *(str(path) for _, path in files)}
+    # A later run can write these again without being told how.
+    plain_feeds = {
+        str(path): {name: slot.feed_options[name] for name in _PLAIN_OPTIONS}
+        for slot, path in files
+        if slot.uri == slot.uri_template and not any(map(slot.feed_options.get, _OTHER_OPTIONS))
+    }
+    store.set_facts({"feed_files": sorted(own_files), "feeds": plain_feeds, "feed_marks": None})
+    store.database.commit()
+
+
+def note_finished_files(store: Store, slots: Iterable[FeedSlot]) -> None:
+    store.set_fact("feed_marks", {str(path): _mark(path) for _, path in local_files(slots)})
+
+
+def remembered_feeds(store: Store) -> dict[str, dict[str, Any]]:
+    """Return the last run's file feeds, less those that the user has touched since."""
+    marks = store.fact("feed_marks")
+    return {
+        path: options
+        for path, options in (store.fact("feeds") or {}).items()
+        if Path(path).exists() and (marks is None or marks.get(path) == _mark(Path(path)))
+    }
+
+
+def _mark(path: Path) -> list[int] | None:
+    return [path.stat().st_size, path.stat().st_mtime_ns] if path.exists() else None
