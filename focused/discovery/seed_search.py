@@ -9,13 +9,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 
 from focused.components import console_of, executor_of
-from focused.discovery.search_results import Busy, NoService, SearchFailed, found_urls
 from focused.discovery.search_services import (
     MOST_RESULTS,
     MOST_SEARCHES,
+    Busy,
     Endpoint,
+    NoService,
+    SearchFailed,
     Service,
     endpoints_at,
+    found_urls,
     full_searches,
     shorter_searches,
     single_searches,

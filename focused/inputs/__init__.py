@@ -3,9 +3,8 @@
 from focused.inputs.corpora import load_corpus
 from focused.inputs.documents import read_documents
 from focused.inputs.files import read_text
+from focused.inputs.list_files import read_seeds, read_synonyms
 from focused.inputs.lists import split_list, split_sources
-from focused.inputs.seeds import read_seeds
-from focused.inputs.synonym_files import read_synonyms
 from focused.inputs.topic_arguments import build_analyzer, build_topic, check_topic
 
 __all__ = [

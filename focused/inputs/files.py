@@ -1,6 +1,5 @@
 """Read a file whatever program saved it, or say in one line why that failed."""
 
-import codecs
 import csv
 import io
 import os
@@ -13,9 +12,6 @@ from turbohtml.detect import detect
 from focused.errors import WrongCall
 
 AnyPath = str | os.PathLike[str]
-
-COLOUR_CODE = re.compile(rb"\x1b\[[0-9;]*m")
-"""What text that was saved from a terminal has around its words."""
 
 # A terminal's colour codes, and the byte order marks of files that were joined with `cat`.
 _INVISIBLE = re.compile("\x1b\\[[0-9;]*m|\ufeff")
@@ -57,19 +53,6 @@ def read_bytes(path: AnyPath) -> bytes:
         raise missing(path) from None
     except OSError as error:
         raise WrongCall(f"cannot read {os.fspath(path)!r}: {error.strerror}") from None
-
-
-def wide_encoding(data: bytes) -> str | None:
-    """Recognise UTF-16 and UTF-32: by a byte order mark, or by where the zero bytes are."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    head = data[:4096]
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if max(even, odd) > max(10 * min(even, odd), len(head) / 40, 1):
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return None
 
 
 def read_text(path: AnyPath) -> str:

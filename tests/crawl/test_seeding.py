@@ -6,11 +6,13 @@ from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 
-from focused.discovery.search_results import NoService, SearchFailed, found_urls
 from focused.discovery.search_services import (
     MOST_SEARCHES,
+    NoService,
+    SearchFailed,
     Service,
     endpoints_at,
+    found_urls,
     full_searches,
     shorter_searches,
     wikipedia,

@@ -1,4 +1,4 @@
-"""The start URLs: typed, or listed in a text file or a spreadsheet's export."""
+"""The seeds and the synonyms, as people list them in a text file or a spreadsheet's export."""
 
 import csv
 import logging
@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from focused.errors import WrongCall
-from focused.inputs.files import exists, local_path, read_rows, read_text
+from focused.inputs.files import AnyPath, exists, local_path, read_rows, read_text
 from focused.inputs.lists import split_list
 from focused.inputs.typed_urls import has_scheme, looks_like_url, typed_url, unwrap
 
@@ -17,6 +17,7 @@ Line = tuple[int, list[str]]
 """A line's number, and the URLs on it."""
 
 _COMMENT = re.compile(r"(?:^|\s)#.*")
+_SYNONYM_SEPARATOR = re.compile(r"[,;\t|、，]|=>?")
 _MARKDOWN_LABEL = re.compile(r"\[[^\[\]]*\](?=\()")
 _URL_START = re.compile(r"(?:^|(?<=[\s(\[{<\"'“‘„«*|:：（「]))(?:https?://|www\.)", re.IGNORECASE)
 _URL_END = re.compile(r"[\s<>\"“”«»，。、；（）「」]|$")
@@ -33,8 +34,32 @@ def read_seeds(value: str) -> list[str]:
     """Return the URLs that `seeds` gives, each once, in order."""
     name = unwrap(value.strip())
     if _names_file(name):
-        return _read_file(name)
+        return _read_seed_file(name)
     return list(dict.fromkeys(map(typed_url, split_list(value))))
+
+
+def read_synonyms(path: AnyPath) -> list[list[str]]:
+    """Return the classes of words and phrases that a file lists: `car, automobile` on each line."""
+    classes = []
+    passed_over = []
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        cells = _SYNONYM_SEPARATOR.split(_COMMENT.sub("", line))
+        phrases = [" ".join(cell.strip().strip("\"'“”").split()) for cell in cells]
+        phrases = [phrase for phrase in phrases if any(map(str.isalnum, phrase))]
+        if len(phrases) > 1:
+            classes.append(phrases)
+        elif phrases:
+            passed_over.append(number)
+    if not classes:
+        raise WrongCall(f"{path} lists no synonyms: write lines such as 'car, automobile'")
+    _warn_of(passed_over, path, "with no comma between synonyms")
+    return classes
+
+
+def _warn_of(lines: list[int], path: AnyPath, fault: str) -> None:
+    if lines:
+        numbers = ", ".join(map(str, lines[:10])) + (", …" if lines[10:] else "")
+        logger.warning("%s: passed over lines %s: %s", path, fault, numbers)
 
 
 def _names_file(name: str) -> bool:
@@ -45,7 +70,7 @@ def _names_file(name: str) -> bool:
     return exists(name) and not local_path(name).is_dir()
 
 
-def _read_file(name: str) -> list[str]:
+def _read_seed_file(name: str) -> list[str]:
     text = read_text(name)
     is_table = name.lower().endswith((".csv", ".tsv"))
     urls: list[str] = []
@@ -59,9 +84,7 @@ def _read_file(name: str) -> list[str]:
             passed_over.append(number)
     if not urls:
         raise WrongCall(f"{name} lists no URL: write one on each line")
-    if passed_over:
-        numbers = ", ".join(map(str, passed_over[:10])) + (", …" if passed_over[10:] else "")
-        logger.warning("%s: passed over lines without a URL: %s", name, numbers)
+    _warn_of(passed_over, name, "without a URL")
     return list(dict.fromkeys(urls))
 
 
