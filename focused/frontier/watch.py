@@ -18,9 +18,10 @@ from focused.net.urls import key_of, path_of
 from focused.store import Change, Entry, LinkKind, Record, State, Store
 from focused.store.sources import Sources
 
-LISTINGS_SHARE = 0.02
-"""A run asks for so many listings for each page that the job has, and at least `FEW_LISTINGS`."""
+SOURCES_SHARE = 0.04
+"""Listings fill a run's requests up to this share of those that the job's ordinary runs made."""
 FEW_LISTINGS = 5
+"""So many may be asked for in any case."""
 LONGEST_REST = 8
 """A quiet listing is due again after at most so many runs."""
 
@@ -38,18 +39,17 @@ class Watch:
         self._sources = Sources(store.database)
         runs = store.runs.all()
         first = store.runs.latest().start  # a killed run's work is part of this one
-        self._last_looked = max((each.begun for each in runs if each.number < first), default="")
-        self._last_looked = self._last_looked[:10] or runs[0].begun[:10]
+        earlier = [each for each in runs if each.number < first] or runs[:1]
+        self._last_looked = earlier[-1].begun[:10]
         self._newest = self._sources.newest_by_site(first, self._last_looked)
         self._newest_of_all = max(self._newest.values(), default="")
 
         # A job's first run is an ordinary one, whatever it was called.
-        last_ordinary = max(
-            (each.number for each in runs if not each.watch), default=runs[0].number
-        )
+        last_ordinary = max((each.number for each in runs if not each.watch), default=1)
         lists = self._sources.feeds_and_sitemaps()
         dated = {key for entry in lists for key in notes_of(entry).get("dated", ())}
-        due = self._due(seeds, [each for each in lists if each.key not in dated], store)
+        most = int(self._sources.count_fetched(last_ordinary) * SOURCES_SHARE)
+        due = self._due(seeds, [each for each in lists if each.key not in dated], most)
         due = [entry for entry in due if self._waited(entry)]  # another worker may have begun
         for entry in due:
             entry.watch = notes_of(entry) | {"asked": run, "quiet": _quiet(entry) + 1}
@@ -90,7 +90,7 @@ class Watch:
         if new and _quiet(entry):
             entry.watch = notes_of(entry) | {"quiet": 0}
 
-    def _due(self, seed_urls: Sequence[str], lists: list[Entry], store: Store) -> list[Entry]:
+    def _due(self, seed_urls: Sequence[str], lists: list[Entry], most: int) -> list[Entry]:
         """Return the seeds, the sitemaps and main feeds, and the listings whose turn has come."""
         seeds = self._sources.seeds([*map(key_of, seed_urls)])
         relevant = self._sources.relevant_by_site()
@@ -107,11 +107,12 @@ class Watch:
             if found and entry.key not in seed_keys and not _OLDER_POSTS.search(path):
                 worth[entry] = found
 
-        def urgency(entry: Entry) -> float:
-            return float(worth[entry] ** 0.5 * self._waited(entry) / _rest(entry))
+        def urgency(entry: Entry) -> tuple[bool, float]:
+            had_news = notes_of(entry).get("quiet") == 0
+            return had_news, worth[entry] ** 0.5 * self._waited(entry) / _rest(entry)
 
         rested = [entry for entry in worth if self._waited(entry) >= _rest(entry)]
-        count = max(FEW_LISTINGS, int(store.counts["pages"] * LISTINGS_SHARE))
+        count = max(FEW_LISTINGS, most - len(seeds) - len(always))
         # Feeds go first, since they tell which links are old without a fetch.
         feeds = [entry for entry in always if entry.kind is LinkKind.FEED]
         sitemaps = [entry for entry in always if entry.kind is not LinkKind.FEED]

@@ -39,6 +39,11 @@ class Sources:
         )
         return [(entry, found.get(entry.url, 0)) for entry in entries]
 
+    def count_fetched(self, until_run: int) -> int:
+        """Count the fetched entries among those that were found up to a run."""
+        query = "SELECT count(*) FROM links WHERE state = 2 AND run <= ?"
+        return int(self._database.run(query, [until_run])[0][0])
+
     def relevant_by_site(self) -> dict[str, int]:
         return dict(self._database.run(f"SELECT site, count(*) FROM {_RELEVANT} GROUP BY site"))
 

@@ -2,6 +2,9 @@
 
 import json
 import os
+import re
+import shlex
+import shutil
 import socket
 import subprocess
 import sys
@@ -12,12 +15,13 @@ from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, build_opener
+from xml.etree import ElementTree
 
 import pytest
 
 from tests.support.needs import need
 from tests.support.pdf import make_pdf
-from tests.support.scrapy import wait_until
+from tests.support.scrapy import ROOT, wait_until
 from tests.support.web import Reply, page
 
 
@@ -84,7 +88,13 @@ def scrapyd(checkout, tmp_path_factory):
             process.terminate()
 
 
-def test_the_life_of_a_job(scrapyd, scrapy, birds):
+def test_a_deployed_project(scrapyd, scrapy, birds, b):
+    """One test, since a deployment is slow."""
+    check_the_life_of_a_job(scrapyd, scrapy, birds)
+    check_the_nightly_job_of_the_manual(scrapyd, scrapy, b)
+
+
+def check_the_life_of_a_job(scrapyd, scrapy, birds):
     misspelt = scrapyd.schedule(qurey="heron", seeds=birds.url())
     assert "unknown argument 'qurey'; did you mean 'query'?" in scrapyd.log_of(misspelt)
 
@@ -104,3 +114,22 @@ def test_the_life_of_a_job(scrapyd, scrapy, birds):
     assert sorted(birds.fetched) == ["/", "/example", "/nests", "/paper", "/tax"]
     scores = sorted((item["url"], item["score"]) for item in scrapyd.items_of(resumed))
     assert scores == sorted((item["url"], item["score"]) for item in scrapy.crawl(**call).items)
+
+
+def check_the_nightly_job_of_the_manual(scrapyd, scrapy, a):
+    need(shutil.which("curl"), "curl")
+    backlog = a.fill((f"/old/{number}" for number in range(52)), "heron")
+    a["/"] = page("Herons", backlog)
+    job = f"JOBDIR={scrapyd.folder}/jobs/herons"
+    scrapyd.log_of(scrapyd.schedule(job, query="heron", seeds=a.url(), max_pages=3))
+    a["/"] = page("Herons", [(*a.fill(["/post"], "heron"), "A heron is back"), *backlog])
+
+    manual = (ROOT / "docs/scrapyd.md").read_text("utf-8")
+    manual = manual.replace("http://127.0.0.1:6800/", scrapyd.url)
+    manual = manual.replace("/srv/focused", str(scrapyd.folder))
+    schedule, export = map(shlex.split, re.findall(r"(?m)^0 \d \* \* \* +(.*)", manual))
+    answer = subprocess.check_output([*schedule, "--noproxy", "127.0.0.1"])
+    assert "This run: 1 new, 0 changed" in scrapyd.log_of(json.loads(answer)["jobid"])
+    assert scrapy(*export[1:]).status == 0
+    links = ElementTree.parse(scrapyd.folder / "news.atom").findall("{*}entry/{*}link")
+    assert [link.get("href") for link in links] == [a.url("/post")]

@@ -76,7 +76,7 @@ def test_only_news_is_fetched_and_the_backlog_waits_for_an_ordinary_run(job, a, 
     assert job.watch(max_pages=5) == ["/", "/feed", "/history", "/new", "/sitemap.xml", "/unlinked"]
     assert job.news() == [("/new", "new"), ("/source", "new"), ("/unlinked", "new")]
 
-    assert job.watch(sitemaps="false") == ["/", "/feed"]
+    assert job.watch() == ["/", "/feed"]
     assert all(hit.headers["If-None-Match"] for hit in a.hits if hit.path != "/robots.txt")
     assert job.news() == []
     assert job.crawl(max_pages=0) == sorted({*backlog, "/more-history", "/stale"} - {*first})
@@ -84,7 +84,7 @@ def test_only_news_is_fetched_and_the_backlog_waits_for_an_ordinary_run(job, a, 
 
 def test_a_killed_run_loses_no_news_and_repeats_none(job, scrapy, a):
     a["/"], a["/old"] = index("/old", "/waiting"), post("old", LONG_AGO)
-    job.crawl(seeds=a.url(), max_pages=2, strategy="bfs", sitemaps="false")
+    job.crawl(seeds=a.url(), max_pages=2, strategy="bfs")
     # The newest post comes first, and must not make the others look old.
     posts = {f"/{number}": TODAY - timedelta(10 * number) for number in range(4)}
     for path, day in posts.items():
@@ -130,7 +130,7 @@ def test_listings_that_paid_are_asked_and_quiet_ones_less_often(job, a):
     a["/"] = index(*(f"/category/{name}/" for name in stories))
     for name, paths in stories.items():
         a[f"/category/{name}/"] = index(*a.fill(paths, "tax" if name == "tax" else "heron"))
-    job.crawl(seeds=a.url(), sitemaps="false")
+    job.crawl(seeds=a.url())
     asked = []
     for number in range(5):
         stories["busy"] += a.fill([f"/busy/new-{number}"], "heron")
