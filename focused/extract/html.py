@@ -1,16 +1,29 @@
 """An HTML page as a `Document`: its main content, its metadata, and the links of the whole page."""
 
 import re
+import time
+from collections.abc import Iterator
+from html import escape
 
 from focused.extract.bylines import Byline
-from focused.extract.document import ContentOptions, Document, Link
+from focused.extract.document import ContentOptions, Document, Link, Unreadable
 from focused.extract.hyperlinks import LinkReader
 from focused.extract.main_content import MainContent
 from focused.extract.metadata import MAX_HEADING, Head, selector_of, split_tags
 from focused.extract.outline import Outline
-from focused.extract.plain import tidy
+from focused.extract.plain import MAX_LINKS, tidy
 
 ROBOT_NAMES = ("robots", "focusedbot")
+MAX_TAGS = 150_000
+MAX_SECONDS = 60
+
+_SLICE = 500_000
+_UNPARSED = re.compile(
+    r"<!--.*?(?:-->|\Z)|<(script|style|textarea)\b.*?(?:</\1\s*>|\Z)", re.IGNORECASE | re.DOTALL
+)
+_BLOCK_START = re.compile(r"<(?:p|div|li|tr|h\d|br)\b", re.IGNORECASE)
+_IN_TABLE = re.compile(r"<t[dr]\b", re.IGNORECASE)
+_TAG_START = re.compile("<[a-zA-Z]")
 _SCRIPTED_TEXT = 200
 _MAX_HEADINGS = 2000
 _REFRESH = re.compile(r"""\s*(\d{1,9})[\d.]*\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""", re.I)
@@ -20,7 +33,46 @@ _FEED_TYPES = ("application/rss+xml", "application/atom+xml", "application/feed+
 def read_html(
     html: str, url: str = "", encoding: str = "utf-8", options: ContentOptions | None = None
 ) -> Document:
-    content = MainContent(html, url, encoding, options or ContentOptions())
+    """Read a page. One with very many tags is read in slices, since its tree would be huge."""
+    options = options or ContentOptions()
+    slices = _slices(html) if html.count("<") > MAX_TAGS else iter([html])
+    deadline = time.thread_time() + MAX_SECONDS
+    document, base = _read(next(slices), url, encoding, options)
+    texts, links = [document.text], {link.url: link for link in document.links}
+    whole = ContentOptions("body", options.comments)
+    for rest in slices:
+        if time.thread_time() > deadline:
+            raise Unreadable("HTML too slow to read")
+        more, _ = _read(f'<base href="{escape(base)}">{rest}', url, encoding, whole)
+        texts.append(more.text)
+        document.h1 += more.h1
+        document.h2 += more.h2
+        new = [link for link in more.links if link.url not in links]
+        room = max(MAX_LINKS - len(links), 0)
+        links.update((link.url, link) for link in new[:room])
+        document.bad_links += more.bad_links + len(new[room:])
+    document.text, document.links = "\n".join(filter(None, texts)), list(links.values())
+    return document
+
+
+def _slices(html: str) -> Iterator[str]:
+    """Cut a page before blocks where it can, and never within a script or a comment."""
+    unparsed = _UNPARSED.finditer(html)
+    start, skipped, opening = 0, next(unparsed, None), ""
+    while start < len(html):
+        end = start + _SLICE
+        cut = _BLOCK_START.search(html, end, end + _SLICE) or _TAG_START.search(html, end)
+        end = cut.start() if cut else len(html)
+        while skipped and skipped.start() < end:
+            end, skipped = max(end, skipped.end()), next(unparsed, None)
+        yield opening + html[start:end]
+        # Outside a table, a parser runs cells together.
+        start, opening = end, "<table>" if _IN_TABLE.search(html, end, end + 1000) else ""
+
+
+def _read(html: str, url: str, encoding: str, options: ContentOptions) -> tuple[Document, str]:
+    """Return a page's document, and the URL that its links are relative to."""
+    content = MainContent(html, url, encoding, options)
     head, outline = content.head, content.outline
     reader = LinkReader(outline, content)
     document = Document(
@@ -37,7 +89,7 @@ def read_html(
     _read_headings(document, outline, content)
     _read_head(document, outline, head)
     _read_metadata(document, outline, head, content)
-    return document
+    return document, head.base
 
 
 def _read_headings(document: Document, outline: Outline, content: MainContent) -> None:

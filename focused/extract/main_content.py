@@ -1,5 +1,6 @@
 """Choose a page's main content: drop boilerplate, narrow to the article, trim its teasers."""
 
+import re
 from collections.abc import Callable, Iterator
 
 import turbohtml
@@ -15,6 +16,10 @@ from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
 _PARAGRAPH_TAGS = frozenset({"p", "pre", "blockquote", "ul", "ol", "dl", "table", "details"})
 _MANUAL_LISTS = ".toc, [class*=toctree], dl, section section section"
 _CAPTIONS = "figure, [class*=caption i], [class*=gallery i]"
+_SLIDES = "[class*=gallery i], [class*=slide i], [class*=carousel i]"
+_CREDIT = re.compile(
+    r"©|\b(?:photo|foto|image|bild|credit|quelle)s?\b ?(?::|by)|\w ?/ ?\w+(?: \w+){0,3}\)?$", re.I
+)
 _RANK = {"h1": 1, "h2": 0.8}
 
 Scale = Callable[[Block], float]
@@ -214,7 +219,7 @@ class MainContent:
             dropped = set()  # a source, or the last line of the text
         if self.head.is_article:
             inserts = {n for span in teasers.spans for n in span}.intersection(numbers)
-            inserts.update(n for n in numbers if self._is_plug(n, teasers))
+            inserts.update(n for n in numbers if self._is_plug(n) or self._is_credit(n))
             if sum(lines[n].size for n in inserts - dropped) * 4 < sum(
                 lines[n].size for n in numbers
             ):
@@ -243,12 +248,18 @@ class MainContent:
             or line.block.tag in ("pre", "td", "li", "dd")
         )
 
-    def _is_plug(self, number: int, teasers: Teasers) -> bool:
+    def _is_plug(self, number: int) -> bool:
         """Whether a line only names another of the site's stories: "Read more: ..."."""
         line = self.outline.lines[number]
         if line.linked < 0.7 or not line.anchor or len(line.anchor.text) < 25:
             return False
         return line.anchor.url is not None and self.head.is_elsewhere_on_site(line.anchor.url)
+
+    def _is_credit(self, number: int) -> bool:
+        """Whether a line is an agency's caption, or one of a slide show."""
+        line = self.outline.lines[number]
+        caption = line.block.element.closest("figcaption, [class*=caption i]")
+        return bool(caption and (caption.closest(_SLIDES) or _CREDIT.search(line.text)))
 
     def _keep_only(self, chosen: list[Block], comments: list[Block]) -> None:
         """Keep all of what a user's selector matched, but for comments within it."""

@@ -20,9 +20,10 @@ BLOCKS = HEADINGS | {
 }
 _ADDRESS = {"a": "href", "area": "href", "frame": "src", "iframe": "src"}
 _STRUCTURE = ", ".join(["a", "br", *sorted(BLOCKS), "area", "frame", "iframe", "textarea"])
-_MENUS = """nav, aside:not([role], [class*=footnote]), body > footer, [role=navigation],
-    [role=menu], [role=menubar], [role=complementary], [role=contentinfo],
-    ul:is(.menu, .sub-menu, .nav, .navbar-nav, .dropdown-menu):has(> li > a)"""
+_MENUS = """nav, dialog, aside:not([role], [class*=footnote]),
+    footer:not([role], article *, main *),
+    [role=navigation], [role=menu], [role=menubar], [role=complementary], [role=contentinfo],
+    ul:is([class*=menu], [class*=nav]):has(> li > a)"""
 # Ruby glosses would split their words, and a formula's annotation repeats it.
 _UNSHOWN = (
     "head, script, style, template, select, datalist, title, noframes, rt, rp, "
@@ -129,11 +130,9 @@ class Outline:
             if len(text := count.text) < _FOLDED / 2 and any(map(str.isdigit, text)):
                 for element in count.select("a") or [count]:
                     element.clear()
-        self.menus = {
-            menu
-            for menu in tree.select(_MENUS)
-            if not reads_menus and not menu.select_one("main, [role=main], article, h1")
-        }
+        self.menus = set() if reads_menus else set(tree.select(_MENUS))
+        for content in tree.select("main, [role=main], article, h1"):
+            self.menus.difference_update(content.ancestors)
         assert tree.root
         self.root = Block(tree.root, "html", None, 0, 0)
         self.blocks.append(self.root)

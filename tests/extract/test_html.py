@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from focused.extract import read_page
+from focused.extract import Unreadable, read_page
 from focused.extract.markdown import markdown_of
 from focused.extract.plain import MAX_LINKS
 
@@ -118,6 +118,19 @@ def test_any_markup_gives_tidy_text_and_web_links(html):
 def test_each_block_becomes_a_line(blocks):
     html = "".join(f"<{tag}>{word[0]}<b>{word[1:]}</b></{tag}>" for tag, word in blocks)
     assert read(html).text.splitlines() == [word for _, word in blocks]
+
+
+def test_a_page_that_is_read_in_slices_loses_nothing(monkeypatch):
+    row = "<tr><td><a href='{0}'>heron</a><td>{0}<script>'<p>no'</script><!-- <p>no -->"
+    page = "<base href='/x/'><table>" + "".join(map(row.format, range(40)))
+    whole = read(page)
+    monkeypatch.setattr("focused.extract.html.MAX_TAGS", 10)
+    monkeypatch.setattr("focused.extract.html._SLICE", 333)
+    assert read(page).text == whole.text
+    assert paths(page) == [f"/x/{number}" for number in range(40)]
+    monkeypatch.setattr("focused.extract.html.MAX_SECONDS", -1)
+    with pytest.raises(Unreadable, match="too slow"):
+        read(page)
 
 
 def test_endless_attributes_and_nesting():
