@@ -211,7 +211,8 @@ class SeedSearch:
 
     def _domains_as_typed(self) -> list[str]:
         """The scope ignores a scheme and a port, but they say where a site is."""
-        return self._job.arguments["allowed_domains"].replace(",", " ").split()
+        typed: str = self._job.arguments["allowed_domains"]
+        return typed.replace(",", " ").split()
 
 
 def _front_page(domain: str) -> str:

@@ -159,7 +159,7 @@ def _plain(html: str) -> str:
     if not html:
         return ""
     start = html[: 10 * _LONGEST_TEXT].encode(errors="replace").decode().replace("><", "> <")
-    text = " ".join(turbohtml.parse(start).root.text.split())
+    text = " ".join(turbohtml.parse(start).text.split())
     return "".join(filter(str.isprintable, text[:_LONGEST_TEXT]))
 
 
