@@ -58,8 +58,7 @@ class EnclosedExporter(Exporter):
 
     def _can_overwrite(self) -> bool:
         """A file that is opened to append seeks without complaint, and then writes at its end."""
-        is_stdout = self.file is getattr(sys.stdout, "buffer", None)
-        may_append = is_stdout or "a" in str(getattr(self.file, "mode", ""))
+        may_append = _is_stdout(self.file) or "a" in str(getattr(self.file, "mode", ""))
         return self.file.seekable() and not may_append
 
 
@@ -78,7 +77,11 @@ def notices_of(exporter: BaseItemExporter | None) -> list[str]:
 
 def is_continued(file: IO[bytes]) -> bool:
     """Whether a file was opened to add to what it holds."""
-    return file.seekable() and file.tell() > 0
+    return not _is_stdout(file) and file.seekable() and file.tell() > 0
+
+
+def _is_stdout(file: IO[bytes]) -> bool:
+    return file is getattr(sys.stdout, "buffer", None)
 
 
 def encoder_for(file: IO[bytes], encoding: str, errors: str) -> Callable[[str], bytes]:

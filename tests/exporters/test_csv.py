@@ -85,6 +85,14 @@ def test_adding_keeps_to_the_header_that_is_there(path):
     assert "score" in notice
 
 
+def test_standard_output_gets_a_header_whatever_went_there_before(path, monkeypatch):
+    with path.open("w") as stdout:
+        monkeypatch.setattr("sys.stdout", stdout)
+        print("notes", flush=True)
+        CsvExporter(stdout.buffer, fields_to_export=["url"]).export_item(page())
+    assert path.read_text("utf-8") == "notes\n\ufeffurl\nhttp://a.test/\n"
+
+
 def test_long_cells_are_cut_in_utf16_units_with_one_notice(path):
     texts = ["x" * 32_767, "x" * 32_768, "x" + "🐦" * 20_000, "=" + "x" * 32_766]
     [notice] = write(path, [page(text=text) for text in texts])
