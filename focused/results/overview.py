@@ -47,6 +47,7 @@ class News(NamedTuple):
 
     status: str
     total: int
+    relevant: int
     cards: list[Card]
 
 
@@ -80,7 +81,7 @@ class Overview:
             found = Selection(self.job, filters)
             shown = self.job.store.pages.by_ids(found.ids[:_NEWS_OF_A_STATUS])
             cards = [card_of(self.job, page, with_changes=True) for page in shown]
-            news.append(News(status, len(found), cards))
+            news.append(News(status, len(found), found.relevant, cards))
         return news
 
     @cached_property

@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 
 from focused.errors import WrongCall, did_you_mean
 from focused.job.options import duration
@@ -64,11 +65,13 @@ class Selection:
         """The number of pages that the filters had to choose from."""
         self.below_score = 0
         """The number of pages that were left out for their score or verdict alone."""
-        bm25 = self._bm25()
-        ranks = [
-            (tier(page), -page.score, -page.confidence, -bm25.get(id_, 0), page.number, id_)
-            for id_, page in self._chosen(filters)
-        ]
+        self.relevant = 0
+        """The number of relevant pages that passed the filters, before `top`."""
+        ranks = []
+        for page_id, page in self._chosen(filters):
+            self.relevant += page.relevant
+            bm25 = self._bm25.get(page_id, 0)
+            ranks.append((tier(page), -page.score, -page.confidence, -bm25, page.number, page_id))
         self.ids = [rank[-1] for rank in sorted(ranks)[: filters.top]]
 
     def __len__(self) -> int:
@@ -93,6 +96,7 @@ class Selection:
         for page in self._job.store.pages.by_ids(ids):
             yield rescore(page, topic, self._job.options.kinds) if topic else page
 
+    @cached_property
     def _bm25(self) -> dict[int, float]:
         topic = self._new_topic
         text = " ".join(each.text for each in topic.keywords) if topic else self._job.keywords
