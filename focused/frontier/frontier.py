@@ -185,10 +185,11 @@ class Frontier:
         # Only links can fail without end. Seeds and stored pages are limited in number.
         is_link = turn.entry.kind is not LinkKind.SEED and not turn.entry.revisit
         self.budget.failures += was_asked and is_link
-        if self.walls and reason.startswith(("HTTP 401", "HTTP 403")):
-            self.walls.note_denial(turn.entry, reason)
+        change = Change()
+        if self.walls and self.walls.note_failure(turn.entry, reason, change):
+            retryable = True
         state = State.PUT_OFF if retryable else State.SKIPPED
-        self._end(turn, State.FETCHED if turn.entry.revisit else state, reason)
+        self._end(turn, State.FETCHED if turn.entry.revisit else state, reason, change)
 
     def put_back(self, turn: Turn) -> None:
         self._end(turn, State.WAITING)

@@ -11,6 +11,7 @@ from focused.store import Change, Entry, Record, Store
 WALL = "behind a wall, or an error page"
 SHRUNK = "replaced by a short notice, so the stored text is kept"
 
+_DENIALS, _NOT_FOUND = ("HTTP 401", "HTTP 403"), "HTTP 404"
 _REDIRECTS_IN_A_ROW = 5
 _FAMILY_TOLERANCE, _HOST_TOLERANCE = 4, 12
 _PROBES = {4**power for power in range(1, 12)}
@@ -61,6 +62,8 @@ class Walls:
         self._breakers: dict[tuple[str, ...], _Breaker] = {}
         self._redirects: dict[str, _Redirects] = {}
         self._wall_targets: set[int] = set()
+        self._missing: dict[str, list[int]] = {}
+        """For each host, the entries that were not found since its last page."""
         self._doubted: set[int] = set()
         self.sightings: dict[str, str] = {}
         """For each host with a wall, what it did."""
@@ -98,12 +101,22 @@ class Walls:
         self._note_wall(entry, f"redirects many URLs to {url[:100]}", keys, change)
         return True
 
-    def note_denial(self, entry: Entry, reason: str) -> None:
-        """Count an answer whose status says that it is a wall."""
-        for breaker in self._breakers_of(entry):
-            breaker.walls += 1
-            if breaker.walls == breaker.tolerance:
-                self.sightings[entry.host] = f"denies many URLs in a row ({reason.split(':')[0]})"
+    def note_failure(self, entry: Entry, reason: str, change: Change) -> bool:
+        """Count an answer with an error status. Return whether a later run should ask again."""
+        status = reason.partition(":")[0]
+        if status in _DENIALS:
+            for breaker in self._breakers_of(entry):
+                breaker.walls += 1
+                if breaker.walls == breaker.tolerance:
+                    self.sightings[entry.host] = f"denies many URLs in a row ({status})"
+        if status != _NOT_FOUND or entry.revisit:
+            return False
+        # A site that is being moved or rebuilt has lost all its pages for a while.
+        missing = self._missing.setdefault(entry.host, [])
+        missing += [entry.key] * (len(missing) <= _HOST_TOLERANCE)
+        if len(missing) == _HOST_TOLERANCE:
+            change.withdrawn |= dict.fromkeys(missing[:-1], reason)
+        return len(missing) >= _HOST_TOLERANCE
 
     def doubts(self, entry: Entry, document: Document) -> bool:
         """Whether a stored page's new text should wait until the other checks are done."""
@@ -125,6 +138,7 @@ class Walls:
         return len(old.intersection(document.text.split())) < len(old) / 2
 
     def _note_page(self, entry: Entry, change: Change) -> bool:
+        self._missing.pop(entry.host, None)
         redirects = self._redirects.get(entry.host)
         if redirects and redirects.target != key_of(entry.url):
             del self._redirects[entry.host]

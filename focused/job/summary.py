@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from focused.extract import Document
 from focused.frontier.frontier import OUTLOOK_FETCHES, Frontier
+from focused.frontier.traps import TRAP
 from focused.job.job import Job
 from focused.messages import plural
 from focused.scorers import Topic
@@ -122,7 +123,7 @@ def why_stopped(job: Job, reason: str) -> str:
             "max_pages_per_host is reached" if limits.max_pages_per_host else "hosts ask for rest"
         )
         why = f"{cause} wherever links are left"
-    elif reason == "finished" and job.store.links.count_put_off():
+    elif reason == "finished" and _count_put_off(job):
         return "Stopped because no link is left that can be fetched now."
     else:
         why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
@@ -141,5 +142,11 @@ def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
             pages = plural(round(expected), "relevant page")
             outlook = f" The next {fetches:,} are likely to bring {pages}."
         yield f"{plural(waiting, 'link')} left.{outlook} To go on, {again}."
-    if store.name and (put_off := store.links.count_put_off()):
+    if store.name and (put_off := _count_put_off(job)):
         yield f"{plural(put_off, 'link')} put off, which the job's next run looks at again."
+
+
+def _count_put_off(job: Job) -> int:
+    """Links in traps are put off too, but only `traps=ignore` brings them back."""
+    in_traps = sum(count for reason, count, _ in job.store.links.reasons() if reason == TRAP)
+    return job.store.links.count_put_off() - in_traps

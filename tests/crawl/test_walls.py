@@ -75,6 +75,13 @@ def test_a_wall_replaces_no_stored_page(scrapy, a, wall):
     assert texts(done.items) == texts(before)
 
 
+def test_links_that_were_all_missing_for_a_while_are_fetched_by_a_resume(scrapy, a):
+    blog(a, lambda hit: Reply(status=404))
+    assert scrapy.crawl(seeds=a.url(), JOBDIR="job").skipped("HTTP 404") == len(POSTS)
+    blog(a)
+    assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
+
+
 def test_a_page_that_is_really_rewritten_changes_and_is_asked_for_once(scrapy, a):
     a["/"] = [page(f"heron {prose(1)}", title="Old"), page(f"heron {prose(2)}", title="New")]
     scrapy.crawl(seeds=a.url(), JOBDIR="job")
