@@ -46,6 +46,10 @@ def apply_job(settings: BaseSettings, job: Job) -> None:
     for name in job.store.fact("settings") or ():
         if not _is_given(settings, name):
             settings.set(name, True, priority="spider")
+    if job.options.layout:
+        if _is_given(settings, "FOCUSED_RENDER") and not settings.getbool("FOCUSED_RENDER"):
+            raise WrongCall("layout=true needs a browser, so FOCUSED_RENDER cannot be false")
+        settings.set("FOCUSED_RENDER", True, priority="spider")
     contact = job.arguments.get("contact") or settings["FOCUSED_CONTACT"]
     contact = contact or os.environ.get("FOCUSED_CONTACT", "")
     settings.set("USER_AGENT", user_agent_with(settings["USER_AGENT"] or "", contact), "cmdline")

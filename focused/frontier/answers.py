@@ -27,7 +27,8 @@ class Answer:
     """A fetched page, less what only repeats its own URL."""
 
     def __init__(self, entry: Entry, document: Document, *, is_on_topic: bool) -> None:
-        self.key, self.host, self.is_revisit = entry.key, entry.host, entry.revisit
+        self.key, self.url, self.host = entry.key, entry.url, entry.host
+        self.is_revisit = entry.revisit
         asked = entry.linked_url or entry.url
         self._promised = unquote(f"{path_of(asked)} {entry.anchor}").lower()
         self._echoes = _echoes_of(asked, entry.url)
@@ -100,12 +101,12 @@ class AlikeAnswers:
             needed = _IF_IT_IS_SHORT if latest.words == first.words else _IF_IT_VARIES
         return len({each.place for each in self.members if each.host == latest.host}) >= needed
 
-    def to_withdraw(self) -> list[int]:
-        """Return the keys of the pages that are no pages. One that the others copy is left out."""
+    def to_withdraw(self) -> list[Answer]:
+        """Return the answers that are no pages. A real page that the others copy is left out."""
         first, *others = self.members
         is_original = first.may_be_real and not any(each.may_be_real for each in others)
         is_original |= first.may_be_real and not first.is_short
-        return [each.key for each in (others if is_original else self.members)]
+        return others if is_original else self.members
 
 
 class AnswerGroups:

@@ -61,6 +61,8 @@ class Walls:
         self._answers = AnswerGroups()
         self._breakers: dict[tuple[str, ...], _Breaker] = {}
         self._redirects: dict[str, _Redirects] = {}
+        self._wall_urls: set[str] = set()
+        """The walls whose links were followed before they were known for walls."""
         self._wall_targets: set[int] = set()
         self._missing: dict[str, list[int]] = {}
         """For each host, the entries that were not found since its last page."""
@@ -70,7 +72,7 @@ class Walls:
 
     def passes_over(self, entry: Entry) -> bool:
         """Whether a link stands among so many walls that it is left for a later run."""
-        breakers = (self._breakers.get(name) for name in _names_of(entry))
+        breakers = (self._breakers.get(name) for name in self._names_of(entry))
         return not entry.redirects and any(b and b.passes_over(entry.key) for b in breakers)
 
     def is_wall(self, entry: Entry, document: Document, is_on_topic: bool, change: Change) -> bool:
@@ -81,8 +83,11 @@ class Walls:
         group = self._answers.add(answer)
         if not group.is_wall and not group.has_enough(answer):
             return False if len(group.members) > 1 else self._note_page(entry, change)
-        keys = [] if group.is_wall else group.to_withdraw()
-        group.is_wall = True
+        earlier = [] if group.is_wall else group.to_withdraw()
+        group.is_wall, keys = True, [each.key for each in earlier]
+        for each in earlier:
+            self._wall_urls.add(each.url)
+            self._breakers[each.host, WALL] = _Breaker(tolerance=1, walls=1)
         self._note_wall(entry, f'answers many URLs alike ("{answer.quote}")', keys, change)
         return True
 
@@ -142,28 +147,31 @@ class Walls:
         redirects = self._redirects.get(entry.host)
         if redirects and redirects.target != key_of(entry.url):
             del self._redirects[entry.host]
-        for name in _names_of(entry):
+        for name in self._names_of(entry):
             if breaker := self._breakers.get(name):
                 change.reopened += breaker.reset()
         return False
 
     def _note_wall(self, entry: Entry, what: str, earlier: list[int], change: Change) -> None:
         change.withdrawn |= {key: WALL for key in earlier if key != entry.key}
-        self.sightings[_names_of(entry)[0][0]] = what
+        self.sightings[self._names_of(entry)[0][0]] = what
         for breaker in self._breakers_of(entry):
             breaker.walls += min(len(earlier), _FAMILY_TOLERANCE - 1) or 1
 
     def _breakers_of(self, entry: Entry) -> Iterator[_Breaker]:
         tolerances = (_HOST_TOLERANCE, _FAMILY_TOLERANCE)
-        for name, tolerance in zip(_names_of(entry), tolerances, strict=True):
+        for name, tolerance in zip(self._names_of(entry), tolerances, strict=True):
             yield self._breakers.setdefault(name, _Breaker(tolerance))
 
-
-def _names_of(entry: Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """Return what names an entry's host, and its family: the links of one page into one folder."""
-    url = entry.linked_url or entry.url
-    folder = path_of(url).partition("?")[0].rstrip("/").rpartition("/")[0]
-    return (host_of(url),), (host_of(url), folder, entry.parent)
+    def _names_of(self, entry: Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        """Name an entry's host, and its family: the links of one page into one folder."""
+        url = entry.linked_url or entry.url
+        host, folder = host_of(url), path_of(url).partition("?")[0].rstrip("/").rpartition("/")[0]
+        return (host,), (host, WALL) if entry.parent in self._wall_urls else (
+            host,
+            folder,
+            entry.parent,
+        )
 
 
 def _is_article(page: Record | None) -> bool:

@@ -26,7 +26,7 @@ ARGUMENTS = (
     *LIMIT_ARGUMENTS,
     *RUN_ARGUMENTS,
     *("seeds", "strategy", "allowed_domains", "include", "exclude", "nofollow", "sitemaps"),
-    *("min_score", "kinds", "content", "comments", "contact", "traps"),
+    *("min_score", "kinds", "content", "comments", "layout", "contact", "traps"),
 )
 KINDS = ("content", "listing")
 DEFAULT_MAX_PAGES = 1000
@@ -73,6 +73,7 @@ class Options:
     watch: bool
     kinds: frozenset[str]
     content: ContentOptions
+    layout: bool
     obeys_nofollow: bool | None
     """None if the user has not said."""
     not_traps: re.Pattern[str] | None
@@ -102,6 +103,7 @@ class Options:
             changes_topic=_truth("change_topic", given["change_topic"]),
             kinds=kinds("kinds", given["kinds"] or "content"),
             content=ContentOptions(given["content"], _truth("comments", given["comments"])),
+            layout=_truth("layout", given["layout"]),
             obeys_nofollow=_obeys_nofollow(given["nofollow"]),
             not_traps=_not_traps(given["traps"]),
         )

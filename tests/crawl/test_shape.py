@@ -66,4 +66,4 @@ def test_the_dupefilter_keeps_a_url_from_being_fetched_again(scrapy, a):
 
     a.hits.clear()
     scrapy.crawl(seeds=a.url(), max_pages=4, DUPEFILTER_CLASS="scrapy.dupefilters.BaseDupeFilter")
-    assert a.fetched == ["/", "/other", "/", "/other"]
+    assert a.fetched == ["/", "/other", "/"]
