@@ -66,7 +66,7 @@ class Bench:
         timed = [hit.at for hit in hits if hit.at > all_joined]
         [(locked,)] = self._ask(
             "SELECT sum(total_time) / 1000 FROM pg_stat_user_functions "
-            f"WHERE schemaname = '{schema}' AND funcname IN ('take_turn', 'book_change')"
+            f"WHERE schemaname = '{schema}' AND funcname IN ('take_turn', 'count_change')"
         )
         [(size,)] = self._ask(
             "SELECT sum(pg_total_relation_size(relid))::bigint FROM pg_stat_user_tables "

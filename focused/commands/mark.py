@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import time
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ from focused.messages import plural, printable
 if TYPE_CHECKING:
     from focused.job.steering import Steered
 
+_POLL_SECONDS = 0.6  # a crawl looks twice a second, so it obeys by the time this command ends
 _OPTIONS = (
     ("--yes", "URL", "these pages are relevant"),
     ("--no", "URL", "these pages are not"),
@@ -61,6 +63,7 @@ class Command(command.Command):
         print(*_outcome(steered), sep="\n", flush=True)
         try:
             if not learn_from_marks(job):
+                time.sleep(_POLL_SECONDS)
                 print("The running crawl takes this up.")
         except FocusedError as error:
             print(printable(f"The next crawl will learn from this: {error}"), file=sys.stderr)

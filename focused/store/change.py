@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from focused.store.entry import Entry
+from focused.store.entry import Entry, State
 from focused.store.index import Words
 from focused.store.record import Record
 
@@ -63,8 +63,11 @@ class Change:
 
     @property
     def has_failed(self) -> bool:
-        """Whether the turn brought neither a page, nor links, nor a redirect."""
-        return not (self.record or self.added) and self.redirect_key is None
+        """Whether the turn ended in a fault that may pass, such as a time-out."""
+        if self.turn is None or self.redirect_key is not None:
+            return False
+        entry = self.turn.entry
+        return entry.state is State.PUT_OFF or (entry.state is State.WAITING and entry.retries > 0)
 
     def hosts(self) -> set[str]:
         """Return the hosts whose best waiting entry may be another after this change."""

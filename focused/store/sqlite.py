@@ -96,7 +96,9 @@ class Sqlite:
         found: int = self._value("PRAGMA user_version")
         check_format(found, str(self._folder))
         size = self._value("PRAGMA page_count") * self._value("PRAGMA page_size")
-        if write and size < _CHECKED_BYTES and self._value("PRAGMA quick_check") != "ok":
+        is_cut = self._folder and _size(self._folder / FILE_NAME) % _PAGE_BYTES
+        is_checked = is_cut or (write and size < _CHECKED_BYTES)
+        if is_checked and self._value("PRAGMA quick_check") != "ok":
             raise WrongCall(f"{self._job} is damaged: {FILE_NAME} fails SQLite's own check")
         return found
 
@@ -114,7 +116,6 @@ class Sqlite:
         run = self._connection.execute
         path = self._folder and self._folder / STEERING_FILE
         if path and write:
-            self._uri(path, write)
             _connect_steering(path).close()
         if path and path.is_file():
             run("ATTACH ? AS steering", [self._uri(path, write)])

@@ -6,7 +6,9 @@ import signal
 import subprocess
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -114,6 +116,24 @@ def test_a_migration_survives_a_kill_and_gives_what_readers_saw(fixture, release
         entries = [to_entry(store.links.get([key])[0]) for key in keys]
     assert [entry.kind for entry in entries] == [LinkKind.SEED, LinkKind.SITEMAP, LinkKind.LINK]
     assert [(entry.offset, entry.anchor) for entry in entries] == [(0, ""), (0, ""), (0, "more")]
+
+
+def test_a_job_is_not_migrated_under_the_first_releases_workers(released_job, monkeypatch):
+    from focused.store.postgres import schema
+    from focused.store.postgres.connection import Postgres
+    from focused.store.postgres.dsn import Address
+
+    job = released_job("killed.sql.gz")
+    with closing(Postgres(Address.of(job), write=True, idle_seconds=0)) as worker:
+
+        def renew(_seconds=0):
+            worker.run("SELECT renew(1, 60, '{}')")
+
+        renew()
+        monkeypatch.setattr(schema, "time", SimpleNamespace(sleep=renew))
+        with pytest.raises(WrongCall, match="stop them first"):
+            open_store(job, write=True)
+    assert trace_of(job) == [(1,)]
 
 
 READ_AS_A_STRANGER = """

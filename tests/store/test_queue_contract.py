@@ -227,6 +227,7 @@ def test_dull_hosts_wait_for_a_seed_in_flight_but_not_long_for_a_host_that_fails
     worker.add(entry("slow/", kind=LinkKind.SEED), *(entry(f"dull/{n}", 10) for n in range(20)))
     seed = worker.take()
     assert worker.take() is None
+    seed.retries = 1
     worker.end(seed, State.WAITING)
     assert [name_of(worker.take()), name_of(worker.take())] == ["slow/", "dull/0"]
 
