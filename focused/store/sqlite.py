@@ -142,6 +142,8 @@ class Sqlite:
         if self._folder is None:
             self.run_many(sql, rows)
             return
+        if self._value("PRAGMA user_version") < FORMAT:
+            raise StoreError(f"{self._job} has an older format, which a reader leaves as it is")
         try:
             with closing(_connect_steering(self._folder / STEERING_FILE)) as steering, steering:
                 steering.executemany(sql, rows)
