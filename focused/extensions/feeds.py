@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from weakref import WeakSet
 
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
@@ -79,7 +80,8 @@ class JobFeeds(FeedExporter):
         self._is_open = self._is_closing = False
         self._replay: asyncio.Task[None] | None = None
         self._written: dict[int, str] = {}  # the URLs of this run's pages, by key
-        self._held_back: list[int] = []
+        self._held_back: dict[int, None] = {}  # keys, in order
+        self._responses: WeakSet[Response] = WeakSet()  # only a response's first item is its page
         self._has_unstored_items = False
         self._closed_slots: list[FeedSlot] = []
         crawler.signals.connect(self._on_job_started, job_started)
@@ -96,16 +98,17 @@ class JobFeeds(FeedExporter):
 
     def item_scraped(self, item: Any, spider: Spider, response: Response | None = None) -> None:
         record = record_of(response) if is_focused(spider) else None
-        if record is None or record.key in self._written:
+        if response is None or record is None or response in self._responses:
             self._has_unstored_items = True
             self._write(item)
             return
+        self._responses.add(response)
         self._written[record.key] = record.url
         item = with_optional(item, record, self._optional)
         # The page that this one names as canonical may yet replace it.
         may_change = record.canonical not in ("", record.url) or self._awaits_analysis
         if may_change and not all(map(_can_rewrite, self.slots)):
-            self._held_back.append(record.key)
+            self._held_back[record.key] = None
             self._write(item, _can_rewrite)
         else:
             self._write(item)
@@ -194,7 +197,7 @@ class JobFeeds(FeedExporter):
                 notices = self._rewrite(slot)
         elif is_revised and slot.batch_id == 1:
             kept = {page.key for page in self._job.catalog.stubs() if not page.hidden}
-            if stale := len(self._written.keys() - kept - {*self._held_back}):
+            if stale := len(self._written.keys() - kept - self._held_back.keys()):
                 notices.append(f"Pages left out after they had gone to {slot.uri}: {stale:,}.")
         if not isinstance(slot.storage, StdoutFeedStorage):
             self._outcome.notes.append(f"Wrote {plural(slot.itemcount, 'page')} to {slot.uri}")
