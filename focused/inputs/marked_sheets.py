@@ -1,6 +1,7 @@
 """The marks in an exported spreadsheet that someone has filled in and saved."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
@@ -23,6 +24,7 @@ _MARKS = {
     **dict.fromkeys(_NO.split(), "no"),
     "clear": "",
 }
+_FORMULA_GUARD = re.compile(r"(?<=;)'(?=[-+=@])")  # as the CSV exporter writes it
 _EMPTY = ("", "-", "–", "—", "n/a", "#n/a", "na", "null", "nan")
 
 
@@ -59,7 +61,7 @@ def _marked_rows(path: str) -> Iterator[tuple[int, str, str]]:
                     for wanted in ("url", "mark")
                 }
             elif places:
-                url = "".join(cells[places["url"][0] :][:1])
+                url = _FORMULA_GUARD.sub("", "".join(cells[places["url"][0] :][:1]))
                 typed = (cells[place] for place in places["mark"] if place < len(cells))
                 yield from ((number, url, mark) for mark in typed if mark.casefold() not in _EMPTY)
     if not has_header:

@@ -23,6 +23,11 @@ def test_a_text_file(tmp_path, text, encoding):
     assert read_marks(str(tmp_path / "marks.csv")) == {A: "yes", B: "no"}
 
 
+def test_the_exporters_guard_against_formulas_is_no_part_of_a_url(tmp_path):
+    (tmp_path / "marks.csv").write_text(f"url,mark\n{A};'=1,yes\n")
+    assert read_marks(str(tmp_path / "marks.csv")) == {f"{A};=1": "yes"}
+
+
 def test_a_workbook_whose_marks_are_on_a_later_sheet(tmp_path):
     workbook = Workbook()
     workbook.active.append(["Notes"])
