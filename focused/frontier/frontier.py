@@ -244,7 +244,8 @@ class Frontier:
             return Findings(blocked=WALL)
         if self.walls.doubts(entry, page.document):
             return Findings(is_doubted=True)
-        return Findings(blocked=SHRUNK) if self.walls.has_shrunk(entry, page.document) else None
+        has_shrunk = not page.relevant and self.walls.has_shrunk(entry, page.document)
+        return Findings(blocked=SHRUNK) if has_shrunk else None
 
     def _admit(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         for entry in entries:

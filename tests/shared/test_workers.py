@@ -191,7 +191,7 @@ def test_the_job_is_searched_reported_on_and_revisited_and_keeps_its_topic(
     refused = start(query="egret").wait()
     assert refused.status == 2 and "another topic" in refused.log and PASSWORD not in refused.log
 
-    a["/14"] = page("the heron has flown", title="Waders")
+    a["/14"] = page("the heron has flown")
     ended_well(start(joins=True, revisit=0))
     statuses = sorted(item["status"] for item in exported())
     assert statuses == ["changed"] + ["unchanged"] * (2 * PAGES - 1)
