@@ -4,16 +4,19 @@
 
 - On a link: `since`, the day before which its page is old, and `listed` if a source had it.
 - On a source: `asked`, the run that last asked for it, and `quiet`, how often in a row in vain.
+- On a later page of a listing: `page`, its place after the first.
 - On a feed or a sitemap: its `validators`. On an index, `dated`: each sitemap's `lastmod`.
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
 from email.utils import parsedate_to_datetime
 from typing import Any
 
+from focused.extract import Link
 from focused.net.urls import key_of, path_of
 from focused.store import Change, Entry, LinkKind, Record, State, Store
 from focused.store.sources import Sources
@@ -24,12 +27,12 @@ FEW_LISTINGS = 5
 """So many may be asked for in any case."""
 LONGEST_REST = 8
 """A quiet listing is due again after at most so many runs."""
+MOST_PAGES_OF_A_LISTING = 20
 
 _DAYS_BETWEEN_POSTS = 31
 # New posts appear on a listing's first page, and never in the archive of a past month.
-_OLDER_POSTS = re.compile(
-    r"[/?&](?:page|paged|start|offset)[/=-]?(?!1\b)\d+|/(?:19|20)\d\d(?:/\d\d){0,2}/?$", re.I
-)
+_LATER_PAGE = re.compile(r"[/?&](?:page|paged|start|offset)[/=-]?(?!1\b)\d+/?(?:&|$)", re.I)
+_ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/\d\d){0,2}/?$")
 
 
 class Watch:
@@ -66,27 +69,58 @@ class Watch:
             return not day or day < (since or _days_before(self._last_looked, 1))
         return bool(day) and day < since
 
+    def ask_next_page(
+        self, listing: Entry, links: Sequence[Link], entries: Mapping[int, Entry], change: Change
+    ) -> None:
+        """If a source is full of news down to its last headline, more may be on its next page."""
+        if not _is_source(listing):
+            return
+        places: defaultdict[str, list[tuple[Link, Entry]]] = defaultdict(list)
+        following = None
+        for link in links:
+            if (entry := entries.get(key_of(link.url))) and link.is_next:
+                following = following or entry
+            elif entry and link.in_content:
+                places[link.place].append((link, entry))
+        headlines = max(places.values(), key=_anchor_length, default=[])
+        page = notes_of(listing).get("page", 0) + 1
+        if (
+            following
+            and headlines
+            and _is_news(headlines[-1][1])
+            and page < MOST_PAGES_OF_A_LISTING
+        ):
+            following.watch = notes_of(following) | {"page": page}
+            if following.state is not State.NEW:
+                self._sources.prepare_to_reopen(following)
+                change.reopened.append(following.key)
+        elif following and following.state is State.NEW and _is_listing(change.record):
+            following.state = State.BACKLOG
+            change.added = [*change.added, following]
+
     def settle(self, entry: Entry, change: Change, links: Iterable[Entry]) -> None:
         """Before a change is stored: decide if its page is news, and which of its links wait."""
         record = change.record
         new = [each for each in change.added if each.state is State.WAITING and not each.kind]
-        is_source = entry.revisit or entry.kind is not LinkKind.LINK
+        is_source = _is_source(entry)
         is_old = bool(record and not is_source and _is_old(record, entry))
-        if is_old or (record and record.status != "gone" and _only_points_to_news(record, new)):
-            assert record is not None
-            if record.news_run == self._run:
-                record.status, record.news_run = "unchanged", 0
+        if record and record.news_run == self._run and (is_old or _only_points_on(record, new)):
+            record.status, record.news_run = "unchanged", 0
 
         # An undated page leads on only if a source lists it, or the run might never end.
         is_dated = bool(record and record.published and record.kind == "content")
         leads_on = is_source or (not is_old and (is_dated or notes_of(entry).get("listed")))
         for link in new:
+            if "page" not in notes_of(link) and _is_page_number(link):
+                link.state = State.BACKLOG
+                continue
             since = self._since(link, entry) if is_source else self._since_from(entry, record)
-            link.watch = {"since": since, "listed": is_source}
+            link.watch = notes_of(link) | {"since": since, "listed": is_source}
             link.state = State.WAITING if leads_on else State.BACKLOG
         if is_source and entry.kind is not LinkKind.SITEMAP:
             # An old page's sidebar may have shown a new post before its source did.
-            change.reopened += [x.key for x in links if x.state is State.BACKLOG and _is_held(x)]
+            held = (link for link in links if link.state is State.BACKLOG and _may_be_news(link))
+            change.reopened += [link.key for link in held]
         if new and _quiet(entry):
             entry.watch = notes_of(entry) | {"quiet": 0}
 
@@ -104,7 +138,8 @@ class Watch:
         for entry, found in self._sources.listings():
             path = path_of(entry.url)
             found = max(found, relevant.get(entry.host, 0)) if path == "/" else found
-            if found and entry.key not in seed_keys and not _OLDER_POSTS.search(path):
+            is_past = _LATER_PAGE.search(path) or _ARCHIVE.search(path)
+            if found and entry.key not in seed_keys and not is_past:
                 worth[entry] = found
 
         def urgency(entry: Entry) -> tuple[bool, float]:
@@ -151,8 +186,29 @@ def _rest(entry: Entry) -> int:
     return min(1 << max(_quiet(entry) - 1, 0) // 2, LONGEST_REST)
 
 
-def _is_held(link: Entry) -> bool:
-    """Whether a link is in the backlog only because of the page that it was found on."""
+def _is_source(entry: Entry) -> bool:
+    return entry.revisit or entry.kind is not LinkKind.LINK or "page" in notes_of(entry)
+
+
+def _is_listing(record: Record | None) -> bool:
+    return record is not None and record.kind == "listing"
+
+
+def _is_page_number(link: Entry) -> bool:
+    return link.anchor.isdecimal() and _LATER_PAGE.search(link.url) is not None
+
+
+def _is_news(link: Entry) -> bool:
+    """Whether a link is new to the job, or a watch run found it and has yet to fetch it."""
+    return link.state is State.NEW or (link.state is not State.FETCHED and _may_be_news(link))
+
+
+def _anchor_length(links: Iterable[tuple[Link, Entry]]) -> int:
+    return sum(len(link.anchor) for link, _ in links)
+
+
+def _may_be_news(link: Entry) -> bool:
+    """Whether a watch run found a link, and saw no date that shows it to be old."""
     return "since" in notes_of(link)
 
 
@@ -164,10 +220,10 @@ def _is_old(record: Record, entry: Entry) -> bool:
     return bool(day) and day < notes_of(entry).get("since", "")
 
 
-def _only_points_to_news(record: Record, new_links: Sequence[Entry]) -> bool:
+def _only_points_on(record: Record, new_links: Sequence[Entry]) -> bool:
     """Whether a page is a listing, or has changed as one does: by a headline that is a new link."""
     if record.kind == "listing":
-        return True
+        return record.status != "gone"
     anchors = {link.anchor for link in new_links}
     return record.status == "changed" and not anchors.isdisjoint(record.text.split("\n"))
 

@@ -29,7 +29,7 @@ class Sources:
 
     def listings(self) -> list[tuple[Entry, int]]:
         """Return each listing and front page, with the number of relevant pages found on it."""
-        found = dict(
+        found: dict[str, int] = dict(
             self._database.run(f"SELECT parent, count(*) FROM {_RELEVANT} GROUP BY parent")
         )
         entries = self._entries(
@@ -74,6 +74,14 @@ class Sources:
             "UPDATE links SET state = 0, revisit = 1, retries = 0, redirects = 0, reason = NULL, "
             'priority = ?, "offset" = 0, watch = ? WHERE key = ? AND state IN (2, 6)',
             [(10**9 - place, packed(each.watch), each.key) for place, each in enumerate(entries)],
+        )
+
+    def prepare_to_reopen(self, entry: Entry) -> None:
+        """Store an entry's notes, and let `Change.reopened` take it up even if it was fetched."""
+        self._database.run(
+            "UPDATE links SET watch = ?, revisit = CASE WHEN state = 2 THEN 1 ELSE revisit END, "
+            "state = CASE WHEN state = 2 THEN 6 ELSE state END WHERE key = ?",
+            [packed(entry.watch), entry.key],
         )
 
     def make_feed(self, key: int) -> None:

@@ -139,3 +139,19 @@ def test_listings_that_paid_are_asked_and_quiet_ones_less_often(job, a):
         assert f"/busy/new-{number}" in asked
     assert [asked.count(f"/category/{name}/") for name in stories] == [5, 4, 0]
     assert job.news() == [("/busy/new-4", "new")]
+
+
+def test_news_that_has_moved_on_to_a_listings_later_pages_is_found(job, a):
+    def publish(count):
+        posts = a.fill((f"/post/{number}" for number in reversed(range(count))), "heron")
+        for start in range(0, count, 4):
+            html = index(*posts[start : start + 4])
+            html += f'<a rel="next" href="/page/{start // 4 + 2}">Older</a>'
+            a[f"/page/{start // 4 + 1}" if start else "/"] = html
+        return posts
+
+    publish(20)
+    assert "/page/2" in job.crawl(seeds=a.url(), max_pages=6, strategy="bfs")
+    news = publish(30)[:10]
+    assert job.watch(max_pages=99, sitemaps="false") == sorted(["/", "/page/2", "/page/3", *news])
+    assert job.news() == [(path, "new") for path in sorted(news)]
