@@ -9,8 +9,8 @@ from focused.extract import ContentOptions, Document
 from focused.inputs.corpora import load_corpus
 from focused.inputs.documents import read_documents
 from focused.inputs.files import exists, local_path, missing
+from focused.inputs.list_files import read_synonyms
 from focused.inputs.lists import split_sources
-from focused.inputs.synonym_files import read_synonyms
 from focused.scorers import Topic
 from focused.text import Analyzer, CorpusTable
 from focused.text.background import is_shipped_table

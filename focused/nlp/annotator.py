@@ -105,7 +105,9 @@ class Annotator:
         if self._has_unparsed:
             lines.append("Statements are found in English pages only.")
         if not self._could_keep:
-            lines.append("The job cannot be written to, so its pages will be analysed again.")
+            lines.append(
+                "The analysis was not kept: the job is read-only, or from the first release."
+            )
         self._uncovered, self._has_unparsed, self._could_keep = {}, False, True
         return lines
 

@@ -1,5 +1,6 @@
 """What a collection is about: the entities and the statements that most of its pages share."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from focused.text import Analyzer
 
 HEADINGS = {"person": "People", "organization": "Organisations", "location": "Places"}
 
+_FEW_PAGES = 20  # in a larger collection, a name that one page has does not lead
 _PRONOUNS = "i you he she it we they me him her us them one"
 
 
@@ -57,9 +59,10 @@ def digest_of(
     """Return the `top` leading entities of each type, and as many recurring statements."""
     entities: dict[tuple[str, str], LeadingEntity] = {}
     statements: dict[tuple[object, ...], RecurringStatement] = {}
-    pages = 0
+    pages, in_lower_case = 0, Counter[str]()
     for page, annotations in annotated:
         pages += 1
+        in_lower_case.update(filter(str.islower, set(re.findall(r"\w+", page.text))))
         source = Source(page.url, page.headline or page.title or page.url)
         for each in annotations.entities:
             name, kind = each["text"], each["type"]
@@ -74,7 +77,14 @@ def digest_of(
     recurring = [each for each in statements.values() if len(each.sentences) > 1]
     # A sentence that a site repeats word for word counts once, so a template does not lead.
     recurring.sort(key=lambda each: (-len({*each.sentences.values()}), -len(each.sentences)))
-    return Digest(pages, _leading(entities.values(), top), recurring[:top])
+    # A word that more pages write in lower case is no name: "Cook", "Mango".
+    names = [
+        each
+        for each in entities.values()
+        if len(each.pages) > (pages > _FEW_PAGES)
+        and (each.text.isupper() or in_lower_case[each.text.lower()] < len(each.pages))
+    ]
+    return Digest(pages, _leading(names, top), recurring[:top])
 
 
 def _leading(entities: Iterable[LeadingEntity], top: int) -> dict[str, list[LeadingEntity]]:

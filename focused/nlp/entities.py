@@ -73,12 +73,18 @@ def split_entity_filters(query: str) -> tuple[str, list[EntityFilter]]:
 def entities_of(paragraphs: Iterable[Doc]) -> list[Entity]:
     """Return a page's entities, commonest first."""
     counts: Counter[tuple[str, str]] = Counter()
+    words: Counter[str] = Counter()
     for paragraph in paragraphs:
+        words.update(token.text for token in paragraph)
         for span in paragraph.ents:
             name = " ".join(_AROUND_A_NAME.sub("", span.text).split())
             is_name = 1 < len(name) <= _LONGEST_NAME and any(map(str.isalpha, name))
             if span.label_ in _TYPES and is_name and not name.islower():
                 counts[name, _TYPES[span.label_]] += 1
+    # The model takes many a capital for a name: "Bake for an hour".
+    counts = Counter(
+        {key: n for key, n in counts.items() if key[0].isupper() or words[key[0].lower()] < n}
+    )
     _join_surnames(counts)
     return [Entity(text=name, type=kind, count=n) for (name, kind), n in counts.most_common()]
 

@@ -21,7 +21,7 @@ from focused.topic.scored_page import TITLE_WEIGHT
 LEAST_LIKENESS = 0.27
 """What the cosine and the bonus for words must reach together."""
 WORD_BONUS = 0.25
-LEAST_COVERAGE = 0.22
+LEAST_COVERAGE = 0.16
 """What the words must reach where they decide alone."""
 SHARE_OF_TYPICAL_EXAMPLE = 0.9
 LIKENESS_TO_ONE_PAGE = 0.45

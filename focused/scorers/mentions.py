@@ -27,12 +27,13 @@ class Mentions(NamedTuple):
 
 def coverage(page: ScoredPage, topic: TopicProfile) -> float:
     """Return how fully a page has the typed words, from 0 to 1. Rare words weigh more."""
-    idfs, total, found = topic.idfs(page.language), 0.0, 0.0
+    total = found = 0.0
     for query in topic.keywords:
-        for clause in filter(None, query.pattern(page.language).clauses):
-            weight = max(idfs[token] for token in clause[0])
+        pattern = query.pattern(page.language)
+        for label, clause in zip(pattern.labels, pattern.clauses, strict=True):
+            weight = topic.rarity(label)
             total += weight
-            found += weight * max(_presence(page, tokens, topic) for tokens in clause)
+            found += weight * max((_presence(page, each, topic) for each in clause), default=0.0)
     return found / total if total else 0.0
 
 
@@ -58,7 +59,11 @@ def _presence(page: ScoredPage, tokens: Tokens, topic: TopicProfile) -> float:
     parts: list[Tokens] = []
     if len(tokens) > 2 and is_unspaced(tokens[0]):
         parts = list(pairwise(tokens))  # a run of Chinese characters may be several words
-    elif len(tokens) == 2 and page.language in _COMPOUNDING_LANGUAGES:
+    elif (
+        len(tokens) == 2
+        and page.language == topic.language
+        and page.language in _COMPOUNDING_LANGUAGES
+    ):
         # A query has every cut of "Kuchenrezept"; the true one gives two known words.
         unknown = topic.idf("", page.language)
         if all(len(t) >= _SHORTEST_PART and topic.idf(t, page.language) < unknown for t in tokens):

@@ -78,7 +78,7 @@ class Topic(TopicProfile):
         page.confidence = self.scorer.confidence(page)
         matches = self.scorer.matches(page) if page.score else []
         page.matched = as_written(page, matches)
-        page.snippet = excerpt(page.passages[0], matches)
+        page.snippet = excerpt(page.passages[0], matches, headline=document.headline)
         return page
 
     def describe(self) -> list[str]:

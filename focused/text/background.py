@@ -6,9 +6,11 @@ stem add up, which is how one list of words serves every analyzer.
 """
 
 import gzip
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -76,6 +78,16 @@ class Background:
 
     def _rate_in_a_row(self, terms: list[str]) -> float:
         return PAGE_LENGTH * math.prod(self._rate(term) / PAGE_LENGTH for term in terms)
+
+
+def background_of(analyzer: Analyzer, language: str) -> Background:
+    """Return the estimate. Analyzers with equal options share it, since it is slow to build."""
+    return _background(json.dumps(analyzer.options()), language)
+
+
+@lru_cache(maxsize=4)
+def _background(options: str, language: str) -> Background:
+    return Background(Analyzer(**json.loads(options)), language)
 
 
 class Idfs(dict[str, float]):

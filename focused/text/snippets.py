@@ -25,12 +25,17 @@ class Snippet(NamedTuple):
 
 
 def make_snippet(
-    text: str, sequences: Iterable[Tokens], analyzer: Analyzer, language: str, length: int = LENGTH
+    text: str,
+    sequences: Iterable[Tokens],
+    analyzer: Analyzer,
+    language: str,
+    length: int = LENGTH,
+    headline: str = "",
 ) -> Snippet:
     """Return about `length` characters around the sequences, such as `Pattern.sequences`."""
     wanted = list(sequences)
     passage = analyzer.read(text, language)
-    shown = excerpt(passage, wanted, length)
+    shown = excerpt(passage, wanted, length, headline)
     highlights: list[Span] = []
     for start, end in locate(shown, wanted, passage.lexicon):
         if highlights and start <= highlights[-1][1]:
@@ -40,33 +45,47 @@ def make_snippet(
     return Snippet(shown, highlights)
 
 
-def excerpt(passage: Passage, sequences: Sequence[Tokens], length: int = LENGTH) -> str:
-    """Return the place with the most different sequences, or else the start of the text."""
+def excerpt(
+    passage: Passage, sequences: Sequence[Tokens], length: int = LENGTH, headline: str = ""
+) -> str:
+    """Return the place with the most different sequences, or else the start of the text.
+
+    A `headline` that opens the text is left out, unless it has the only matches.
+    """
     strings = passage.strings
     if not strings:
         return ""
-    hit, tokens = _densest_place(passage, sequences, length // _CHARACTERS_IN_A_WORD)
+    heading, width = headline.split(), length // _CHARACTERS_IN_A_WORD
+    first = len(heading) if strings[: len(heading)] == heading != strings else 0
+    hit, tokens = _densest_place(passage, sequences, width, first)
+    if (
+        tokens is None
+        and first
+        and (in_headline := _densest_place(passage, sequences, width, 0))[1]
+    ):
+        (hit, tokens), first = in_headline, 0
     if len(strings[hit]) > length // 2:
         return _within_string(passage, hit, tokens, length)
     start, room = hit, length // 3
-    while start and not strings[start - 1].endswith(_SENTENCE_ENDS):
+    while start > first and not strings[start - 1].endswith(_SENTENCE_ENDS):
         if (room := room - len(strings[start - 1]) - 1) < 0:
             break
         start -= 1
-    opens_sentence = not start or strings[start - 1].endswith(_SENTENCE_ENDS)
+    opens_sentence = start == first or strings[start - 1].endswith(_SENTENCE_ENDS)
     rest = " ".join(string[: length + 1] for string in strings[start : start + length // 2 + 2])
     return ("" if opens_sentence else "… ") + _shorten(rest, length)
 
 
 def _densest_place(
-    passage: Passage, sequences: Sequence[Tokens], width: int
+    passage: Passage, sequences: Sequence[Tokens], width: int, first: int
 ) -> tuple[int, Tokens | None]:
     hits = sorted(
         (start, tokens)
         for tokens in sequences
         for start, _ in islice(passage.find(tokens), _HITS_FOR_A_SEQUENCE)
+        if start >= first
     )
-    best: tuple[int, Tokens | None] = 0, None
+    best: tuple[int, Tokens | None] = first, None
     most = 0
     for number, (start, tokens) in enumerate(hits):
         near = {other for place, other in hits[number : number + width] if place < start + width}

@@ -9,7 +9,7 @@ import numpy as np
 
 from focused.extract import Document
 from focused.text import Analyzer, CorpusTable
-from focused.text.background import Background, Idfs
+from focused.text.background import Idfs, background_of
 from focused.text.embeddings import Embedder, Vectors, default_embedder, unit
 from focused.text.transformer import load_model
 from focused.topic.query import Query
@@ -102,7 +102,7 @@ class TopicProfile:
         """Return the mapping from any term to its `idf`, for many look-ups."""
         key = "" if self.corpus or self.analyzer.is_classic else language
         if key not in self._idfs:
-            self._idfs[key] = Idfs(self.corpus or Background(self.analyzer, language))
+            self._idfs[key] = Idfs(self.corpus or background_of(self.analyzer, language))
         return self._idfs[key]
 
     def weigh(self, counts: Mapping[str, int], language: str) -> dict[str, float]:
@@ -142,7 +142,7 @@ class TopicProfile:
         # One word from each clause comes before any second alternative.
         words = [clause[0].text for clause in clauses]
         if self.about:
-            words += sorted(self.about.keywords.words, key=self._rarity, reverse=True)
+            words += sorted(self.about.keywords.words, key=self.rarity, reverse=True)
         words += [item.text for clause in clauses for item in clause[1:]]
         if self.examples:
             words += self.example_words(count)
@@ -164,8 +164,9 @@ class TopicProfile:
             words += as_written(holder, sequences_of([term], analyzer, language))[:1]
         return list(dict.fromkeys(words))[:count]
 
-    def _rarity(self, word: str) -> float:
-        terms = self.analyzer.terms(word, self.language)
+    def rarity(self, words: str) -> float:
+        """Return the highest `idf` among some words, in the topic's language."""
+        terms = self.analyzer.terms(words, self.language) or words.split()
         return max((self.idf(term, self.language) for term in terms), default=0.0)
 
     def _embed(self, documents: Sequence[Document]) -> Vectors:

@@ -81,29 +81,36 @@ class _Grammar:
         self.language = language
         self.roles = _roles()[language]
         self._stop_words = stop_words(language)
+        self._links = self.roles["about"] | self.roles["link"]
         self.function_words = self._stop_words.union(*self.roles.values())
 
     def is_sentence(self, text: str) -> bool:
         written = [word for word in _WORD.findall(text) if word not in _MARKS]
         words = list(map(_key, written))
-        content = sum(word not in self.function_words for word in words)
-        if not content:
+        start, end = self._topic_span(words)
+        content = sum(word not in self._stop_words for word in words[start:end])
+        stops = sum(word in self._stop_words or word in self._links for word in words)
+        if not content or len(words) < 2:
             return False
-        wanted, unwanted = self.split(text)
-        if wanted and unwanted:
-            return True
-        stops = sum(word in self._stop_words or word in self.roles["about"] for word in words)
+        if all(self.split(text)):
+            return True  # it has an exclusion
         if all(word[0].isupper() for word in written if _key(word) not in self._stop_words):
             return content > 3 and stops > 2  # a title, unless it is very long
-        start, end = self._topic_span(words)
-        asks = not self.roles["asks"].isdisjoint(words[:start] + words[end:])
-        has_clause = not self.roles["how"].isdisjoint(words)
-        has_full_stop = text.rstrip()[-1] in _FULL_STOPS
-        if asks and (words[0] in self._stop_words or words[1] in self.function_words):
-            return True
-        if len(words) > 3 and (asks or has_clause or has_full_stop) and (stops or has_full_stop):
-            return True
-        return len(words) > 5 and content > 2 and stops > 1
+        asks = any(self._asks(words, at) for at in (*range(start), *range(end, len(words))))
+        leads_in = not self._links.isdisjoint(words[1:start])
+        has_clause = not self.roles["how"].isdisjoint([words[0], *words[start:]])
+        return (
+            # "show me herons", "I am looking for herons"
+            (asks and words[1] in self.function_words)
+            or ((asks or leads_in) and words[0] in self._stop_words)
+            # "posts about riding a bicycle"
+            or (leads_in and sum(word not in self.roles["or"] for word in words[start:end]) > 2)
+            # "birds that live near water", "Herons catch small fish."
+            or (len(words) > 3 and stops > 0 and (asks or has_clause))
+            or (len(words) > 3 and text.rstrip()[-1] in _FULL_STOPS)
+            # "baking cakes and desserts at home"
+            or (len(words) > 5 and content > 2 and stops > 1)
+        )
 
     def split(self, text: str) -> tuple[list[str], list[str]]:
         """Return the wanted parts of a text and the unwanted ones, without their requests."""
@@ -144,24 +151,31 @@ class _Grammar:
                     return place
         return len(words)
 
+    def _asks(self, words: Sequence[str], place: int) -> bool:
+        """Whether a word says "I want" where it stands."""
+        if words[place] not in self.roles["verb"]:
+            return words[place] in self.roles["asks"]
+        follows_subject = place > 0 and words[place - 1] in self.roles["subject"]
+        return follows_subject or not {"me", "us", "about"}.isdisjoint(words[place + 1 : place + 2])
+
     def _topic_of(self, written: Sequence[str]) -> str:
         start, end = self._topic_span(list(map(_key, written)))
         return re.sub(r" (?=[,:、，])|\( ", "", " ".join(written[start:end]))
 
     def _topic_span(self, words: Sequence[str]) -> tuple[int, int]:
         """Return where the topic starts and ends, between the words that only ask for it."""
-        start, is_vague = 0, False
-        for place, word in enumerate(words):
-            if word not in self.function_words and word not in _MARKS:
+        start, is_vague, is_past_about = 0, False, False
+        for place, word in enumerate(words[:-1]):
+            if word not in (self._stop_words if is_past_about else self.function_words) | _MARKS:
                 break
-            if place == 1 and word in self.roles["or"]:
-                return 0, len(words)  # "love and war"
-            if word in self.roles["asks"] or word in self.roles["about"]:
+            if word in self.roles["verb"] and not self._asks(words, place):
+                break
+            if self._asks(words, place) or word in self._links:
                 is_vague = False
             elif word in self.roles["vague"]:
                 is_vague = True
-            if not is_vague and place + 1 < len(words):
-                start = place + 1
+            is_past_about |= word in self.roles["about"]
+            start = start if is_vague else place + 1
         if words and start == len(words) - 1 and words[start] in self._stop_words | _MARKS:
             return 0, 0
         end = len(words)

@@ -116,6 +116,15 @@ def test_the_digest_has_what_recurs_with_its_sources(annotator):
     }
 
 
+def test_a_common_word_with_a_capital_does_not_lead(annotator):
+    pages = [record("We met Mr Cook in Brazil."), record("We cook fish.", key=2)]
+    assert [*digest_of(annotator.annotate_all(pages[:1]), Analyzer()).entities] == [
+        "People",
+        "Places",
+    ]
+    assert [*digest_of(annotator.annotate_all(pages), Analyzer()).entities] == ["Places"]
+
+
 def test_an_uncovered_language_gets_one_line(annotator):
     for key in (1, 2):
         assert annotator.annotate(record("Darwin sah Reiher.", key, "de")) == ([], [])

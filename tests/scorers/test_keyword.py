@@ -164,3 +164,15 @@ def test_score_is_the_share_of_clauses(clauses, words):
     expected = sum(bool(clause & words) for clause in set(clauses)) / len(set(clauses))
     topic = Topic(query, analyzer=Analyzer(language="en"))
     assert topic.assess(Document(text=" ".join(words))).score == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("text", "snippet"),
+    [
+        ("Grey herons\nA heron stood there.", "A heron stood there."),
+        ("Grey herons\nOne stood there.", "Grey herons One stood there."),
+        ("Grey herons", "Grey herons"),
+    ],
+)
+def test_a_snippet_repeats_the_headline_only_for_its_match(text, snippet):
+    assert Topic("heron").assess(Document(text=text, headline="Grey herons")).snippet == snippet
