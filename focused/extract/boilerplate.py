@@ -10,7 +10,7 @@ _COMMENT = (
     r"(?:comm?ent(?:s|aires?|[aá]rios?|[io])?|komm?entar(?:e|er|ze|zy)?|reacties?|комментар\w+"
     r"|repl(?:y|ies)|antwort(?:en)?|respuestas?|réponses?|条评论|件のコメント)"
 )
-_NUMBER = r"(?:\d[\d,.]*|no|one|keine?|ein|un|aucun|sin|geen)"
+_NUMBER = r"(?:\d[\d,.]*|no|one|keine?|ein|un|aucun|sin|geen|(?:leave|add) a|laisser un|deja un)"
 _COMMENTS_HEADING = re.compile(
     rf"{_NUMBER} ?(?:{_COMMENT}\b|(?:responses?|thoughts?|gedanken?) (?:to|on|zu) \W)"
     rf"|{_COMMENT}:? \(?\d+\)?$",

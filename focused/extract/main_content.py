@@ -12,6 +12,7 @@ from focused.extract.metadata import Head, is_front_page
 from focused.extract.outline import HEADINGS, Block, Outline, as_block
 from focused.extract.parts import Part, parts_of
 from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
+from focused.extract.visual_blocks import LOOK, mark_visual_blocks
 
 _PARAGRAPH_TAGS = frozenset({"p", "pre", "blockquote", "ul", "ol", "dl", "table", "details"})
 _MANUAL_LISTS = ".toc, [class*=toctree], dl, section section section"
@@ -31,6 +32,8 @@ class MainContent:
     def __init__(self, html: str, url: str, encoding: str, options: ContentOptions) -> None:
         tree = turbohtml.parse(html, positions=False, allow_declarative_shadow_roots=False)
         self.head = Head(tree, url)
+        if tree.select_one(f"body[{LOOK}]"):
+            mark_visual_blocks(tree, url, self.head.base)
         chosen = set(map(as_block, tree.select(options.selector))) if options.selector else set()
         self.outline = Outline(tree, url, self.head.base, encoding, reads_menus=bool(chosen))
         if not self.outline.lines and self.outline.menus:  # one of them may never have been closed

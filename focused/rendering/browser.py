@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from importlib.resources import files
 from itertools import count
 from typing import Any
 
@@ -14,10 +15,13 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from focused.console import wants_scrapys_log
+from focused.extract.visual_blocks import LOOK
 from focused.rendering.launching import launch_options
 from focused.rendering.page_load import PageLoad
 
 logger = logging.getLogger(__name__)
+
+LOOKS_SCRIPT = files(__package__).joinpath("looks.js").read_text("utf-8")
 
 _START_SECONDS = 60
 _CLOSE_SECONDS = 5
@@ -83,6 +87,8 @@ class Browser:
             async with asyncio.timeout(_START_SECONDS) as timeout:
                 page = await self._open(load, context, timeout)
                 await _wait_for_content(page, load)
+                if load.wants_looks and not load.destination:
+                    await page.evaluate(LOOKS_SCRIPT, LOOK)
                 html = str(await page.evaluate(_HTML, self._largest + 1)).encode(errors="replace")
         except TimeoutError:
             raise RenderFailed("longer than FOCUSED_RENDER_TIMEOUT") from None

@@ -54,7 +54,7 @@ class RenderingMiddleware(BaseRedirectMiddleware):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         is_page = response.status == 200 and not request.meta.get(NOT_A_PAGE)
         # An example that is also a seed comes by twice.
-        if not is_page or _TRIED in response.flags or not await self._looks_scripted(response):
+        if not is_page or _TRIED in response.flags or not await self._needs_browser(response):
             return response
         response.flags.append(_TRIED)
         async with self._room:
@@ -74,7 +74,12 @@ class RenderingMiddleware(BaseRedirectMiddleware):
             self._failures["no browser"] += 1
             return plain, None
         url = resolve(plain.url) or plain.url
-        load = PageLoad(url, plain, PageResources(self._resources, url, self._job.scope()))
+        load = PageLoad(
+            url,
+            plain,
+            PageResources(self._resources, url, self._job.scope()),
+            wants_looks=self._job.options.layout,
+        )
         try:
             body = await self._browser.render(load)
         except NoBrowser as error:
@@ -104,6 +109,15 @@ class RenderingMiddleware(BaseRedirectMiddleware):
             notes.append(f"  {plural(count, 'page')} read without scripts: {reason}")
         for (reason, host), count in self._resources.refusals.most_common(_SHOWN):
             notes.append(f"  {plural(count, 'request')} of scripts to {host} failed: {reason}")
+
+    async def _needs_browser(self, response: Response) -> bool:
+        """With `layout` every HTML page does, and else only one that scripts must build."""
+        try:
+            document = await document_of(response, self._crawler.spider)
+        except Unreadable:
+            return False
+        is_html = document.content_type == "text/html" and not document.refresh
+        return document.looks_scripted or (self._job.options.layout and is_html)
 
     async def _looks_scripted(self, response: Response) -> bool:
         try:

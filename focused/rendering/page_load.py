@@ -28,8 +28,12 @@ _UNSHOWN = (
 
 
 class PageLoad:
-    def __init__(self, url: str, response: Response, resources: PageResources) -> None:
+    def __init__(
+        self, url: str, response: Response, resources: PageResources, *, wants_looks: bool
+    ) -> None:
         self.url = url
+        self.wants_looks = wants_looks
+        """Whether style sheets are loaded, and each element's look is written into the page."""
         self.is_served = False
         self.destination: str | None = None
         """Where a script sent the browser. The crawl goes there as for a redirect."""
@@ -57,10 +61,10 @@ class PageLoad:
         with suppress(PlaywrightError):  # the page may be closed by the time its answer comes
             if request.is_navigation_request():
                 await self._answer_navigation(route, request)
-            elif request.resource_type == "stylesheet":
+            elif request.resource_type == "stylesheet" and not self.wants_looks:
                 # Looks do not matter, but many a page gives up if one of these fails.
                 await route.fulfill(content_type="text/css", body="")
-            elif request.resource_type in ("script", *_DATA):
+            elif request.resource_type in ("script", "stylesheet", *_DATA):
                 await self._answer_from_site(route, request)
             else:
                 await route.abort()

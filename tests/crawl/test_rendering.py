@@ -199,3 +199,26 @@ def test_without_a_browser_the_summary_tells_of_many_such_pages(scrapy, a, scrip
         a[path] = shell(reading("/data"), path)
     done = scrapy.crawl(seeds=a.url())
     assert ("-s FOCUSED_RENDER=true" in done.log, "/data" in a.fetched) == (is_told, False)
+
+
+def test_layout_finds_the_main_column_where_the_markup_does_not(render, a):
+    def row(name, text):
+        return "".join(f'<div><a href="/{name}{n}">{text} {n}</a></div>' for n in range(3))
+
+    a["/s.css"] = Reply(
+        ".a, .b {display: flex} .c {width: 700px} .d {width: 200px} .e {font-size: 30px} "
+        ".f {position: fixed; bottom: 0} .g {font-size: 10px}",
+        content_type="text/css",
+    )
+    story = [prose(1)[:200].strip(), prose(2)[:200].strip()]
+    a["/story"] = (
+        f'<link rel="stylesheet" href="/s.css"><div class="a">{row("menu", "Herons")}</div>'
+        f'<div class="b"><div class="d"><div>heron {prose(3, 90)}</div>{row("s", "Heron")}</div>'
+        f'<div class="c"><div class="e">Roads</div><div>{story[0]}</div><div>{story[1]}</div></div>'
+        '</div><div class="g">The Heron Press</div><div class="f">A heron stores cookies.</div>'
+    )
+    plain = render(seeds=a.url("/story"), max_pages=1).pages["/story"]
+    assert plain["score"] == 1 and "/s.css" not in a.fetched
+    seen = render(seeds=a.url("/story"), max_pages=1, layout="true").pages["/story"]
+    assert (seen["text"], seen["headline"]) == ("\n".join(["Roads", *story]), "Roads")
+    assert seen["score"] == 0
