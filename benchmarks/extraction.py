@@ -89,7 +89,7 @@ def kinds(folder: Path, posts: str, listings: str) -> None:
     """The patterns label pages by their paths, which the extractor makes no use of."""
     paths = sorted(file.relative_to(folder).as_posix() for file in folder.rglob("*.html"))
     random.Random(0).shuffle(paths)
-    are_right = defaultdict(list)
+    are_right: dict[str, list[bool]] = defaultdict(list)
     for path in paths:
         kind = "listing" if re.match(listings, path) else "content" if re.match(posts, path) else ""
         if not kind or len(are_right[kind]) == _SAMPLE:

@@ -1,10 +1,11 @@
 """Drop boilerplate and readers' comments, and spare what only has their names."""
 
 import re
+from itertools import islice
 
-from focused.extract.outline import HEADINGS, Block
+from focused.extract.kept_blocks import PARAGRAPHS, SENTENCE, KeptBlocks
+from focused.extract.outline import Block
 from focused.extract.parts import Part, Parts
-from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
 
 _COMMENT = (
     r"(?:comm?ent(?:s|aires?|[aá]rios?|[io])?|komm?entar(?:e|er|ze|zy)?|reacties?|комментар\w+"
@@ -16,10 +17,20 @@ _COMMENTS_HEADING = re.compile(
     rf"|{_COMMENT}:? \(?\d+\)?$",
     re.IGNORECASE,
 )
+_BARE_HEADING = re.compile(rf"{_COMMENT}:?", re.IGNORECASE)
 _COMMENT_COUNT = re.compile(
     rf"(?:^|\s*[|·•,/–—-]\s*|(?P<before>\S+)\s)\(?"
     rf"(?:{_NUMBER} ?{_COMMENT}|{_COMMENT}:? ?\(?\d+)\)?(?= ?[|·•/»]|$)",
     re.IGNORECASE,
+)
+_RELATED_HEADING = re.compile(
+    r"""(?: you \s (?:may|might|will) | related \s (?:posts|articles|stories) | recommended \s for
+          | more \s (?:stories|from|like) | read \s next | most \s (?:read|popular) | share \s this
+          | das \s könnte | auch \s interessant | ähnliche \s (?:beiträge|artikel) | mehr \s zum
+          | weitere \s (?:beiträge|artikel) | vous \s aimerez | [àa] \s lire \s aussi
+          | articles \s similaires | (?:también \s)? te \s puede \s interesar | leia \s também
+          | potrebbe \s interessarti | lees \s ook | читайте \s также | 関連記事 | 相关文章 )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _COUNT_HINT = re.compile("omm?ent|epl|eact|ntwort|оммент|spuest|ponse|评论|コメント")
 
@@ -27,7 +38,7 @@ _COUNT_HINT = re.compile("omm?ent|epl|eact|ntwort|оммент|spuest|ponse|评�
 class Boilerplate:
     """Drops boilerplate from a selection. What holds the content stays, whatever its name."""
 
-    def __init__(self, selection: Selection, parts: Parts, headline: Block | None) -> None:
+    def __init__(self, selection: KeptBlocks, parts: Parts, headline: Block | None) -> None:
         self._selection, self._parts, self._headline = selection, parts, headline
         self._outline = selection.outline
         mains = [block for block, part in parts.items() if part is Part.MAIN][:5]
@@ -60,6 +71,21 @@ class Boilerplate:
             if parts[block] is Part.HEADER:
                 self._drop_header(block)
             elif not self._holds_content(block, prose / (total or 1)):
+                selection.drop(block)
+
+    def drop_related(self) -> None:
+        """Drop each block of links after the content that opens with "You may also like"."""
+        outline, selection = self._outline, self._selection
+        for heading in outline.headings[-100:]:
+            line = outline.lines[heading.first]
+            is_after = self._headline and heading.first > self._headline.last
+            if not (is_after and line.size < SENTENCE and _RELATED_HEADING.match(line.text)):
+                continue
+            *_, block = (each for each in heading.ancestors() if each.first == heading.first)
+            lines = outline.lines[block.first : block.last]
+            is_mostly_links = sum(each.linked > 0 for each in lines) * 4 > len(lines)
+            weigh = selection.scale(selection.prose)
+            if is_mostly_links and weigh(outline.root) - weigh(block) >= SENTENCE / 2:
                 selection.drop(block)
 
     def comments(self) -> list[Block]:
@@ -135,27 +161,49 @@ class Boilerplate:
                     selection.keep(block)
 
     def _unnamed_comments(self) -> list[Block]:
-        """Find comments by a heading that counts them, or by the form to write one beside them."""
+        """Find comments by their heading, or by the form to write one that stands with them."""
         outline, selection = self._outline, self._selection
-        signs = [
-            h for h in outline.headings if _COMMENTS_HEADING.match(outline.lines[h.first].text)
-        ]
-        if forms := set(outline.tree.select("form:has(textarea)")):
-            signs += [block for block in outline.blocks if block.element in forms]
-        if not signs:
+        elements = set(outline.tree.select("form:has(textarea)"))
+        forms = [block for block in outline.blocks if block.element in elements] if elements else []
+        headings = [each for each in outline.headings if self._heads_comments(each, forms)]
+        if not forms and not headings:
             return []
         start = self._headline.last if self._headline else 0
         numbers = (n for n in selection.numbers() if n >= start)
-        lead = next((n for n in numbers if selection.prose[n] >= SENTENCE / 6), len(outline.lines))
-        fullest = [body for body, prose in selection.bodies()[:1] if prose > PARAGRAPHS]
+        lead = next((n for n in numbers if selection.prose[n] >= SENTENCE / 6), None)
+        if lead is None:
+            return []
         found = []
-        for sign in signs:
-            after = [block for block in sign.ancestors() if block.first > lead]
-            if sign.tag in HEADINGS:
-                found += [block for block in after if block.first == sign.first][-1:]
-            else:
-                found += [block for block in after if not any(map(block.holds, fullest))][-1:]
+        for heading in (each for each in headings[:5] if each.first > lead):
+            *_, block = (each for each in heading.ancestors() if each.first == heading.first)
+            if block.last == heading.last and block.parent:  # they have no block of their own
+                found += [
+                    each for each in outline.children(block.parent) if each.index > block.index
+                ]
+            found.append(block)
+        fullest = [body for body, prose in selection.bodies()[:1] if prose > PARAGRAPHS]
+        # In a forum, the replies are marked up as the opening post is.
+        opening = outline.lines[lead].block
+        posts = {each.first_class() for each in islice(opening.ancestors(), 2)} - {""}
+        for form in forms[:5]:
+            after = [
+                b for b in form.ancestors() if b.first > lead and not any(map(b.holds, fullest))
+            ]
+            for block in after[-1:]:
+                if not any(
+                    b.first_class() in posts for b in outline.blocks[block.index : block.stop]
+                ):
+                    found.append(block)
         return found
+
+    def _heads_comments(self, heading: Block, forms: list[Block]) -> bool:
+        """A bare "Comments" may head a chapter, unless a form or an `<article>` follows it."""
+        text = self._outline.lines[heading.first].text
+        if not _BARE_HEADING.fullmatch(text):
+            return _COMMENTS_HEADING.match(text) is not None
+        following = self._outline.blocks[heading.stop : heading.stop + 3]
+        has_form = any(heading.parent and heading.parent.holds(form) for form in forms)
+        return has_form or any(block.tag == "article" for block in following)
 
 
 def without_comment_count(line: str) -> str:

@@ -3,9 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from focused.extract.kept_blocks import PARAGRAPHS, SENTENCE, KeptBlocks
 from focused.extract.metadata import Head, is_front_page
 from focused.extract.outline import HEADINGS, Block, Line
-from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
 
 _LINK_LINE = 0.75
 _TITLE = 15
@@ -17,7 +17,7 @@ _LOOKAHEAD = 40
 class Teasers:
     """The teasers among a selection's lines, each as a range of line numbers."""
 
-    def __init__(self, selection: Selection, head: Head, headline: Block | None) -> None:
+    def __init__(self, selection: KeptBlocks, head: Head, headline: Block | None) -> None:
         self._selection, self._head, self._headline = selection, head, headline
         self._outline, self._lines = selection.outline, selection.outline.lines
         self.spans = list(
@@ -48,14 +48,15 @@ class Teasers:
         spans = [span for span in self.spans if start <= span.start < scope.last]
         if not spans:
             return self._are_contents(pointers, own)
-        if is_front_page(self._outline.url) and len(spans) > 2:
-            return True
         first = min(span.start for span in spans)
         lead = [n for n in own if n < first]
         if self._prose(lead) and self._has_own_article(spans):
             return False
+        if is_front_page(self._outline.url) and len(spans) > 2 and self._prose(lead) < SENTENCE:
+            return True
         if self._ends_with_label(lead):
-            return len(spans) >= 8 and pointed > 5 * prose and self._prose(lead) < PARAGRAPHS
+            is_introduction = self._prose(lead) < SENTENCE * max(len(spans) / 7, 1)
+            return len(spans) >= 8 and pointed > 5 * prose and is_introduction
         return self._prose(lead) < PARAGRAPHS / 2 or pointed > 4 * prose
 
     def _are_contents(self, pointers: list[int], own: list[int]) -> bool:
@@ -159,10 +160,11 @@ class Teasers:
     def _repeated_cards(self) -> Iterator[range]:
         """Yield each of a run of small, like blocks that have a link for a title."""
         runs: defaultdict[tuple[Block, str], dict[Block, str]] = defaultdict(dict)
-        for line in self._lines:
-            if line.linked < _LINK_LINE or line.size < _TITLE or not line.anchor:
+        for number, line in enumerate(self._lines):
+            if line.linked < _LINK_LINE or not line.anchor or line.block not in self._selection:
                 continue
-            if not (_is_one_link(line) and self._is_title(line)):
+            is_titled = line.size >= _TITLE or self._is_read_more(number)
+            if not (is_titled and _is_one_link(line) and self._is_title(line)):
                 continue
             for block in line.block.ancestors():
                 if block.last - block.first > _CARD_LINES or not block.parent:
@@ -179,16 +181,20 @@ class Teasers:
             if len(cards) >= (2 if fill_parent else 5):
                 yield from cards
 
+    def _is_read_more(self, number: int) -> bool:
+        """Whether a short link ends a block that holds a heading and a summary."""
+        card = self._lines[number].block
+        if card.parent and card.last - card.first == 1:
+            card = card.parent
+        is_last = card.last == number + 1 and 2 < card.last - card.first < 6
+        return is_last and self._lines[card.first].block.tag in ("h2", "h3")
+
     def _annotated_links(self) -> Iterator[range]:
-        """Yield each of a run of lines that are a title, a dash and a summary."""
+        """Yield each of a run of lines that are a title with a summary or a date."""
         found = {
             number
             for number, line in enumerate(self._lines)
-            if (anchor := line.anchor)
-            and not anchor.start
-            and len(anchor.text) >= _TITLE
-            and line.text[len(anchor.text) :].lstrip().startswith(tuple("-–—:·|："))
-            and self._leads_elsewhere(line)
+            if line.anchor and _is_annotated(line, line.anchor.text) and self._leads_elsewhere(line)
         }
         yield from (range(n, n + 1) for n in found if n - 1 in found or n + 1 in found)
 
@@ -206,6 +212,16 @@ def _card_around(heading: Block, neighbours: list[Block]) -> Block:
             break
         card = outer
     return card
+
+
+def _is_annotated(line: Line, title: str) -> bool:
+    if len(title) < _TITLE or line.linked >= _LINK_LINE:
+        return False
+    before, _, after = line.text.partition(title)
+    if line.block.tag == "li" and len(before + after) < 25:
+        return any(map(str.isdigit, before + after))
+    start = after.lstrip()[:1]
+    return not before and (start in "-–—:·|：" or (line.block.tag == "li" and start.isupper()))
 
 
 def _is_one_link(line: Line) -> bool:

@@ -7,11 +7,11 @@ import turbohtml
 
 from focused.extract.boilerplate import Boilerplate, without_comment_count
 from focused.extract.document import ContentOptions
+from focused.extract.kept_blocks import PARAGRAPHS, SENTENCE, KeptBlocks
 from focused.extract.listings import Teasers
 from focused.extract.metadata import Head, is_front_page
 from focused.extract.outline import HEADINGS, Block, Outline, as_block
 from focused.extract.parts import Part, parts_of
-from focused.extract.selection import PARAGRAPHS, SENTENCE, Selection
 from focused.extract.visual_blocks import LOOK, mark_visual_blocks
 
 _PARAGRAPH_TAGS = frozenset({"p", "pre", "blockquote", "ul", "ol", "dl", "table", "details"})
@@ -38,7 +38,7 @@ class MainContent:
         self.outline = Outline(tree, url, self.head.base, encoding, reads_menus=bool(chosen))
         if not self.outline.lines and self.outline.menus:  # one of them may never have been closed
             self.outline = Outline(tree, url, self.head.base, encoding, reads_menus=True)
-        self.selection = Selection(self.outline)
+        self.selection = KeptBlocks(self.outline)
         self._parts = parts_of(self.outline)
         self.headline = self._find_headline()
         comments = self._drop_boilerplate()
@@ -106,6 +106,7 @@ class MainContent:
         selection, root = self.selection, self.outline.root
         boilerplate = Boilerplate(selection, self._parts, self.headline)
         boilerplate.drop()
+        boilerplate.drop_related()
         comments = [] if self.head.is_thread else boilerplate.comments()
         if comments:
             weigh = selection.scale(selection.prose)

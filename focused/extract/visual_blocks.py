@@ -14,8 +14,8 @@ from typing import NamedTuple
 import turbohtml
 from turbohtml import Element
 
+from focused.extract.kept_blocks import SENTENCE, KeptBlocks
 from focused.extract.outline import BLOCKS, Block, Outline
-from focused.extract.selection import SENTENCE, Selection
 
 LOOK = "data-focused-look"
 
@@ -69,7 +69,7 @@ def mark_visual_blocks(tree: turbohtml.Document, url: str, base: str) -> None:
 class _Page:
     def __init__(self, outline: Outline, looks: dict[Element, Look]) -> None:
         self._outline, self._looks = outline, looks
-        self._selection = Selection(outline)
+        self._selection = KeptBlocks(outline)
 
     def mark(self) -> None:
         self._mark_side_columns()

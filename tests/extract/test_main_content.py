@@ -51,6 +51,11 @@ def test_teasers_after_a_story_give_links_but_no_text(page, teasers):
     assert "http://a.test/h1" in [link.url for link in document.links]
 
 
+def test_teasers_with_short_titles_are_known_by_their_heading():
+    cards = each('<div><a href="http://b.test/{n}">Herons</a><p>{blurb}</p></div>')
+    assert read(f"<main>{STORY}<div><h2>You may also like</h2>{cards}</div></main>").text == TEXT
+
+
 @pytest.mark.parametrize(
     "comments",
     [
@@ -61,8 +66,10 @@ def test_teasers_after_a_story_give_links_but_no_text(page, teasers):
         f"<section><h2>Lukijoilta</h2><div><b>Aino</b><p>{REMARK}</p></div>{FORM}</section>",
         f"<div><h3>2 commentaires</h3><p>{REMARK}</p></div>",
         f'<div itemprop="comment"><p>{REMARK}</p></div>',
+        f"<section><h2>Comments</h2><article><p>{REMARK}</article></section>",
+        f"<h2>Kommentare</h2><div><p>{REMARK}</div>{FORM}",
     ],
-    ids=range(7),
+    ids=range(9),
 )
 @pytest.mark.parametrize("page", ["<main>%s</main>%s", "<article>%s%s</article>"])
 def test_comments_are_text_only_if_asked_for_and_their_form_never(page, comments):
@@ -139,8 +146,9 @@ def test_short_pages_keep_their_text(html, text):
         f'<div class="sidebar-grid"><div class="sidebar-left"><p>{MORE * 9} KEPT</div></div>',
         f'<form id="aspnetForm"><input name="q">{STORY}<p>KEPT</form>',
         f'<h1>Lunch</h1><p>{LEAD}<div class="menu"><h2>Soups</h2><p>KEPT, with bread. €6</div>',
+        f'<h1>Why?</h1><div class="post">{MORE}</div><div><div class="post">KEPT</div>{FORM}</div>',
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_manuals_forums_and_shops_keep_their_text(html):
     document = read(html)
@@ -161,9 +169,11 @@ def post(number, heading="h2"):
         f"<h1>タグ</h1>{post(1)}{post(2)}",
         f"<div><header><h2><a href='/p'>Herons again</a></h2></header><p>{BLURB}</p></div>",
         "<h1>Contents</h1><p>Start here.</p>" + each('<li><a href="/{n}">Chapter {n}</a>', 12),
+        "<h1>2020</h1>" + each('<li>2020-05-04 <a href="/{n}">The heron returns {n}</a>'),
+        "<h1>Birds</h1>" + each('<div><h2>Herons</h2><p>{blurb}</p><a href="/{n}">Mehr</a></div>'),
         *(f"<h1>Search results</h1>{teasers}" for teasers in TEASERS),
     ],
-    ids=range(6 + len(TEASERS)),
+    ids=range(8 + len(TEASERS)),
 )
 def test_a_listing_keeps_its_teasers(html):
     document = read(html)

@@ -12,7 +12,7 @@ PARAGRAPHS = 500
 """Sizes of text, in letters, against which the rules measure."""
 
 
-class Selection:
+class KeptBlocks:
     """At first every block is kept."""
 
     def __init__(self, outline: Outline) -> None:
