@@ -1,6 +1,7 @@
 """Drop boilerplate and readers' comments, and spare what only has their names."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
 from focused.extract.kept_blocks import PARAGRAPHS, SENTENCE, KeptBlocks
@@ -108,10 +109,9 @@ class Boilerplate:
                 found.append(block)
         return found
 
-    def _around_body(self) -> list[Block]:
-        """Return the blocks around the fullest run of paragraphs, if no other comes near it."""
-        best: list[Block] = []
-        most = 0.0
+    def _around_body(self) -> Iterator[Block]:
+        """Yield the blocks around each run of paragraphs that is long, or by far the longest."""
+        runs, free = [], 0.0
         for body, prose in self._selection.bodies():
             around = list(body.ancestors())
             found = {
@@ -120,13 +120,13 @@ class Boilerplate:
                 if block not in self._wrappers
                 and not (self._headline and block.holds(self._headline))
             }
-            if Part.COMMENTS in found:
-                continue
-            if not best:
-                best, most = around, prose
-            if Part.SUSPECT not in found and Part.HEADER not in found:
-                return best if most > max(PARAGRAPHS, 2 * prose) else []
-        return best if most > PARAGRAPHS / 2 else []
+            if Part.COMMENTS not in found:
+                runs.append((around, prose))
+                free = free if found & {Part.SUSPECT, Part.HEADER} else max(free, prose)
+        for rank, (around, prose) in enumerate(runs):
+            least = max(PARAGRAPHS, 2 * free) if free else PARAGRAPHS / 2
+            if prose > 3 * PARAGRAPHS or (rank == 0 and prose > least):
+                yield from around
 
     def _holds_content(self, block: Block, share: float) -> bool:
         """Whether a block that is named like boilerplate, with this share of the prose, is none."""

@@ -28,10 +28,27 @@ class Teasers:
                 *self._annotated_links(),
             }
         )
-        self.pointing = bytearray([line.linked >= _LINK_LINE for line in self._lines])
+        self.pointing = self._mark()
         """For each line, whether it is a link or a part of a teaser."""
+
+    def forget_sections(self) -> None:
+        """On a page that is no listing, a long text under a linked heading may be its own."""
+        self.spans = [
+            span
+            for span in self.spans
+            if self._size(span) <= _CARD_SIZE
+            or any(
+                b.tag == "article" and b.first == span.start
+                for b in self._lines[span.start].block.ancestors()
+            )
+        ]
+        self.pointing = self._mark()
+
+    def _mark(self) -> bytearray:
+        pointing = bytearray([line.linked >= _LINK_LINE for line in self._lines])
         for span in self.spans:
-            self.pointing[span.start : span.stop] = b"\1" * len(span)
+            pointing[span.start : span.stop] = b"\1" * len(span)
+        return pointing
 
     def make_a_listing(self, scope: Block) -> bool:
         """Whether teasers and links are what the page is for, and not an appendix to its text."""

@@ -15,7 +15,7 @@ from focused.extract.parts import Part, parts_of
 from focused.extract.visual_blocks import LOOK, mark_visual_blocks
 
 _PARAGRAPH_TAGS = frozenset({"p", "pre", "blockquote", "ul", "ol", "dl", "table", "details"})
-_MANUAL_LISTS = ".toc, [class*=toctree], dl, section section section"
+_MANUAL_LISTS = ".toc, [class*=toctree], dl, section section"
 _CAPTIONS = "figure, [class*=caption i], [class*=gallery i]"
 _SLIDES = "[class*=gallery i], [class*=slide i], [class*=carousel i]"
 _CREDIT = re.compile(
@@ -45,6 +45,8 @@ class MainContent:
         teasers = Teasers(self.selection, self.head, self.headline)
         scope = self._declared_main()
         self.is_listing = teasers.make_a_listing(scope)
+        if not self.is_listing:
+            teasers.forget_sections()
 
         blocks = [b for b in self.outline.blocks if b.element in chosen] if chosen else []
         is_chosen = any(block.first < block.last for block in blocks)
@@ -107,7 +109,7 @@ class MainContent:
         boilerplate = Boilerplate(selection, self._parts, self.headline)
         boilerplate.drop()
         boilerplate.drop_related()
-        comments = [] if self.head.is_thread else boilerplate.comments()
+        comments = [] if self.head.is_forum and not self.head.is_article else boilerplate.comments()
         if comments:
             weigh = selection.scale(selection.prose)
             title = weigh(self.headline) if self.headline else 0

@@ -19,6 +19,8 @@ _MAX_MARKUP = 20_000
 _MAX_TAGS = 50
 _ARTICLE_TYPE = re.compile("Article|BlogPosting|Report|Recipe|Review$")
 _THREAD_TYPES = {"DiscussionForumPosting", "QAPage", "Question"}
+_THREAD = "[itemtype$=DiscussionForumPosting], [itemtype$=QAPage]"
+_FORUM_URL = re.compile(r"[/.-](?:forums?|foro|community|boards|threads?)[/.]")
 _TELLING = """title:not(svg *),
     meta[content]:not([property^="og:image"], [name^=ms], [name=viewport]),
     link:is([rel~=canonical i], [rel~=alternate i][type], [rel~=next i], [rel~=feed i])"""
@@ -62,7 +64,9 @@ class Head:
         """The objects at the top of its JSON-LD, articles first."""
         self.things.sort(key=lambda thing: not _ARTICLE_TYPE.search(_type_of(thing)))
         types = [_type_of(thing) for thing in self.things]
-        self.is_thread = bool(_THREAD_TYPES.intersection(types))
+        self.is_thread = bool(_THREAD_TYPES.intersection(types) or tree.select_one(_THREAD))
+        self.is_forum = self.is_thread or _FORUM_URL.search(url) is not None
+        """Whether what is marked up as comments is likely to be the content."""
         self.is_article = not self.is_thread and (
             sum(bool(_ARTICLE_TYPE.search(each)) for each in types) in (1, 2)
             or (self.first("og:type") == "article" and "article:published_time" in self.meta)

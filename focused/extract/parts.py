@@ -76,6 +76,7 @@ _HEADER_NAMES = _words("header masthead site-header")
 _QUALIFIER = re.compile(
     r"(?:^|[-_])(?:has|with|without|no|is|show|hide|enable|food|restaurant|drinks?|lunch|dinner)"
     r"[-_A-Z].*|^(?:tag|category|topic|type|format|language|lang|highlight)-.*|.*(?:[:\[]|embed).*"
+    r"|[a-f]*\d[\da-f]{5,}"  # and a hash spells `ad` by chance
 )
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _MAX_NAMES = 300

@@ -147,8 +147,11 @@ def test_short_pages_keep_their_text(html, text):
         f'<form id="aspnetForm"><input name="q">{STORY}<p>KEPT</form>',
         f'<h1>Lunch</h1><p>{LEAD}<div class="menu"><h2>Soups</h2><p>KEPT, with bread. €6</div>',
         f'<h1>Why?</h1><div class="post">{MORE}</div><div><div class="post">KEPT</div>{FORM}</div>',
+        f'<div itemtype="https://schema.org/QAPage">{STORY}<div class="comment">KEPT</div></div>',
+        f'{STORY}<div id="block_1ad269af0d">KEPT</div>',
+        f'<h1>Roads</h1><p>{MORE * 20}</p><div class="with-toc sidebar"><p>{MORE * 20} KEPT</div>',
     ],
-    ids=range(12),
+    ids=range(15),
 )
 def test_manuals_forums_and_shops_keep_their_text(html):
     document = read(html)
