@@ -54,7 +54,8 @@ class Description:
         """The text without its request and its exclusions: "bake cakes at home"."""
         self.unwanted = list(dict.fromkeys(unwanted))
         """Each thing that is ruled out: ["cupcakes"]."""
-        self.keywords = _keywords(self.wanted, analyzer, self.language)
+        telling = [word for word in self.wanted.split() if word not in grammar.roles["weak"]]
+        self.keywords = _keywords(" ".join(telling) or self.wanted, analyzer, self.language)
         """The wanted words, each as a clause."""
         self.unwanted_keywords = [
             _keywords(each, analyzer, self.language) for each in self.unwanted

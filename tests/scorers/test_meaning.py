@@ -165,10 +165,10 @@ def test_words_are_found_in_parts(about, language, wanted, unwanted):
 
 
 def test_a_sentence_gives_words_for_links_and_for_the_search():
-    topic = Topic("I want to read about herons and their nests, but not zoos")
-    assert topic.strongest_words(5) == ["herons", "nests"]
-    assert topic.weights("en").keys() == {"heron", "nest"}
-    herons, nests = topic.clause_terms("en")
+    topic = Topic("I want to read about herons that can build nests, but not zoos")
+    assert topic.strongest_words(5) == ["herons", "nests", "build"]
+    assert topic.weights("en").keys() == {"heron", "nest", "build"}
+    herons, _, nests = topic.clause_terms("en")
     assert "heron" in herons and "nest" in nests
 
 
