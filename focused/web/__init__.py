@@ -1,0 +1,1 @@
+"""The web page of `scrapy serve`, on which a user starts, watches and steers crawls."""

@@ -1,0 +1,45 @@
+"""What the views share: the job that an address names, and a page about that job."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from flask import abort, current_app, redirect, render_template, request, url_for
+from werkzeug import Response
+
+from focused.results.kept_job import KeptJob
+from focused.store import open_store
+from focused.web.crawls import Crawl, JobFolder
+from focused.web.status import Status
+
+
+def job_folder() -> JobFolder:
+    folder: JobFolder = current_app.config["FOLDER"]
+    return folder
+
+
+def crawl_named(name: str) -> Crawl:
+    """Find a job among those of the folder. A name never becomes a path."""
+    return job_folder().crawls().get(name) or abort(404, f"There is no crawl named “{name}”.")
+
+
+@contextmanager
+def opened(name: str, *, steer: bool = False) -> Iterator[KeptJob]:
+    with open_store(str(crawl_named(name).path), steer=steer) as store:
+        yield KeptJob(store, current_app.config["SPACY_MODEL"])
+
+
+def job_page(template: str, name: str, status: Status | None = None, **values: Any) -> str:
+    """Render a template that shows the job's name and status."""
+    status = status or Status.of(crawl_named(name))
+    return render_template(template, name=name, status=status, **values)
+
+
+def to_finds(name: str) -> Response:
+    return redirect(url_for("reading.finds", name=name), 303)
+
+
+def back(name: str) -> Response:
+    """Send the browser to the page that its form was on."""
+    came_from = request.referrer or ""
+    return redirect(came_from, 303) if came_from.startswith(request.host_url) else to_finds(name)
