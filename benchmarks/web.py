@@ -8,6 +8,7 @@ import multiprocessing
 import random
 import resource
 import time
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -18,10 +19,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple, TextIO
 
+from tests.support import traps
+
 QUERY = "heron (nest wetland)"
 RETRY_AFTER = 1
 HANG_SECONDS = 5
 FAULTS = ("500", "503", "429", "reset", "cut", "garbled", "hang")
+WALL_TITLES = _CHALLENGE, _SIGN_IN = "Just a moment", "Sign in"
+FARM_HOSTS = 8
+_WALL_ANSWERS = 8
+_TRAP_DOORS = {3: "/search", 4: "/club/home", 6: "/termine/2031/5", 7: "/lost/key"}
+"""The link into a trap, by the last digit of its host's number."""
 _FAULT_WEIGHTS = (30, 2, 2, 25, 30, 10, 1)
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmprstvz" for vowel in "aiou"]
@@ -47,7 +55,7 @@ class Hit(NamedTuple):
     host: int
     path: str
     answer: str
-    """`page`, `robots`, `redirect`, `disallowed`, `missing`, or one of FAULTS."""
+    """`page`, `robots`, `redirect`, `disallowed`, `missing`, `wall`, `trap`, or one of FAULTS."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +72,14 @@ class Web:
     """Whether pages also link to disallowed paths and through redirects."""
     large_page: tuple[int, int] = (0, 0)
     """Further links and words on one page, the first of the last host."""
+    has_traps: bool = False
+    """Whether four hosts in ten have a trap, and all link to a farm on further hosts."""
+    pages_between_walls: int = 0
+    """After so many pages, two hosts in five put up a wall for their next few answers."""
+
+    @property
+    def addresses(self) -> list[str]:
+        return [*map(self.address, range(self.hosts + FARM_HOSTS * self.has_traps))]
 
     def address(self, host: int) -> str:
         return f"127.0.{1 + host // 250}.{1 + host % 250}"
@@ -100,6 +116,10 @@ class Web:
         if self.has_detours and page % 10 == 0:
             detours = (f"/private{self.path(page)}", f"/moved{self.path(page // 2)}")
             links += [f'<li><a href="{path}">more</a></li>' for path in detours]
+        if self.has_traps and page % 10 == 1:
+            farm = f"http://{self.address(self.hosts + page % FARM_HOSTS)}:{port}/"
+            door = _TRAP_DOORS.get(host % 10, farm)
+            links.append(f'<li><a href="{door}">{" ".join(_TOPIC_WORDS)}</a></li>')
         title, text = (words(count, host, self.path(page), 1) for count in (4, 250 + more_words))
         return (
             f'<html lang="en"><title>{title}</title><p>{text}</p><ul>{"".join(links)}</ul></html>'
@@ -125,6 +145,11 @@ class Running:
         """Return every request so far, in order of arrival."""
         rows = (line.split() for line in self._log.read_text().split("\n")[:-1])
         return [Hit(float(at), int(host), path, answer) for at, host, path, answer in rows]
+
+    def count(self, *answers: str) -> int:
+        """Return how many requests have had one of these answers."""
+        log = self._log.read_bytes()
+        return sum(log.count(f" {answer}\n".encode()) for answer in answers)
 
 
 @contextmanager
@@ -153,12 +178,13 @@ class _Server:
     def __init__(self, web: Web, log: TextIO) -> None:
         self.web, self.log, self.port = web, log, 0
         self.chance = random.Random(0)
+        self.asked: Counter[int] = Counter()
+        self.sessions = traps.sessions()
 
     async def run(self, parent: Connection) -> None:
         servers = []
-        for host in range(self.web.hosts):
-            talk = partial(self.talk, host)
-            servers.append(await asyncio.start_server(talk, self.web.address(host), self.port))
+        for host, address in enumerate(self.web.addresses):
+            servers.append(await asyncio.start_server(partial(self.talk, host), address, self.port))
             self.port = servers[0].sockets[0].getsockname()[1]
         parent.send(self.port)
         await servers[0].serve_forever()
@@ -190,10 +216,39 @@ class _Server:
             return "robots", _reply(200, rules)
         if path.startswith("/moved/"):
             return "redirect", _reply(301, "", f"Location: {path.removeprefix('/moved')}\r\n")
+        if path == "/login":
+            return "wall", _reply(200, f"<title>{_SIGN_IN}</title><p>Please sign in to go on.</p>")
+        if self.web.has_traps and (html := self.trap(host, path)):
+            return "trap", _reply(200, html.replace("heron ", "heron nest "))
+        if wall := self.wall(host):
+            return "wall", wall
         with suppress(ValueError):
             if (page := _number(path[1:])) < self.web.pages_per_host:
                 return "page", _reply(200, self.web.html(host, page, self.port))
         return "missing", _reply(404, "")
+
+    def trap(self, host: int, path: str) -> str | None:
+        origins = [f"http://{each}:{self.port}" for each in self.web.addresses[self.web.hosts :]]
+        url = f"http://{self.web.address(host)}:{self.port}{path}"
+        if host >= self.web.hosts:
+            return traps.farm(url, origins)
+        kinds = {
+            "/search": traps.filters,
+            "/club/": self.sessions,
+            "/termine/": traps.calendar,
+            "/lost/": traps.error_page,
+        }
+        return next((page(url) for start, page in kinds.items() if path.startswith(start)), None)
+
+    def wall(self, host: int) -> bytes | None:
+        between = self.web.pages_between_walls
+        self.asked[host] += 1
+        if not between or self.asked[host] % (between + _WALL_ANSWERS) < between:
+            return None
+        if host % 5 == 1:
+            text = f"Checking your browser. Reference {self.chance.getrandbits(64):x}"
+            return _reply(200, f"<title>{_CHALLENGE}</title><p>{text}</p>")
+        return _reply(302, "", "Location: /login\r\n") if host % 5 == 2 else None
 
 
 def _faulty(fault: str) -> bytes:
@@ -206,5 +261,6 @@ def _faulty(fault: str) -> bytes:
 
 
 def _reply(status: int, body: str, headers: str = "") -> bytes:
-    head = f"HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nContent-Length: {len(body)}\r\n"
+    length = len(body.encode())
+    head = f"HTTP/1.1 {status} X\r\nContent-Type: text/html\r\nContent-Length: {length}\r\n"
     return f"{head}{headers}\r\n{body}".encode()

@@ -90,3 +90,9 @@ def farm(url, origins, words=FARM_WORDS):
 
     links = [(f"{chance.choice(origins)}/{salad(4, '-')}", f"heron {salad(2)}") for _ in range(10)]
     return page(f"heron {salad(120)}", links, title=f"heron {salad(3)}")
+
+
+def error_page(url):
+    """Its relative links lead to a new URL from each place."""
+    links = [(f"{name}/", f"heron {name}") for name in ("help", "birds", "walks", "shop")]
+    return page("No heron here: this page has flown. Try one of these.", links, title="Herons")
