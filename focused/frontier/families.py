@@ -87,10 +87,13 @@ class Families:
     def note(self, page: Specimen, rulings: Rulings, *, is_judged: bool) -> None:
         """Learn from a page. Unless it `is_judged`, it may add nothing and not be blamed."""
         entry, shape = page.entry, shape_of(page.entry.url)
-        to_site = to_shape = self._seen.add(page, origin_of(entry.url))
+        to_site = to_shape = self._seen.add(page, origin := origin_of(entry.url))
         if shape != entry.url and not page.copy_of:
             # A tag's pages repeat what the site has shown, but not each other.
             to_shape = max(to_site, self._seen.add(page, shape))
+        if not to_shape and self._seen.add_subject(page, origin):
+            to_shape = Novelty.MUCH  # stock phrases, but about another thing
+            to_site = to_shape if page.is_named_by_its_link and "?" not in entry.url else to_site
         new_shapes = [] if to_site else self._note_new_links(page)
         names = self._names_of(entry)
         if not to_site and entry.parent in self._combining:
@@ -99,7 +102,7 @@ class Families:
             family = latest(self._families, name, _Family(), _REMEMBERED_FAMILIES)
             if name.kind == "series":
                 self._note_depth(page, family, rulings)
-            if novelty := to_shape if name.kind in ("series", "shape") else to_site:
+            if novelty := to_site if name.kind == "filters" else to_shape:
                 if not self._is_exempt(name, entry.url):
                     self._note_fruitful(novelty, family, rulings)
             elif is_judged and self._counts_against(name, page, new_shapes):
@@ -228,7 +231,8 @@ class Families:
             rulings.trap_pages |= family.barren
 
     def _note_depth(self, page: Specimen, family: _Family, rulings: Rulings) -> None:
-        if page.is_on_topic and not page.copy_of:
+        # An archive is judged by what it lists.
+        if (page.is_on_topic or page.document.kind == "listing") and not page.copy_of:
             self._note_progress(family, rulings)
             return
         family.first_depth = family.first_depth if family.off_topic else page.entry.depth

@@ -5,6 +5,7 @@ import string
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
+from urllib.parse import unquote
 from zlib import crc32
 
 import numpy as np
@@ -88,8 +89,32 @@ class Specimen:
         """The hashes of a short page's main words. One new word may be all that it has to say."""
         if len(self.words) >= _SHORT_PAGE or self.is_dated:
             return _hashes([])
+        return _hashes(self._main_words)
+
+    @cached_property
+    def subject(self) -> Hashes:
+        """The hashes of what tells one entry of a catalogue from the next."""
+        url = self.entry.url
+        if self.document.kind != "content" or self.copy_of or self.is_dated or "&" in url:
+            return _hashes([])
+        title = self._split(self.document.title)
+        if not self.is_named_by_its_link:  # then the title may only echo the URL
+            echoes = {*self._split(unquote(path_of(url)))}
+            title = [word for word in title if word not in echoes and not word.isdigit()]
+        parts = [title]
+        if "?" not in url and 2 * len(self._main_words) > len(self.words):
+            parts.append([word for word in self._main_words if not word.isdigit()])
+        return _hashes([b" ".join(part) for part in parts])
+
+    @cached_property
+    def is_named_by_its_link(self) -> bool:
+        title, anchor = self._split(self.document.title), self._split(self.entry.anchor)
+        return len(anchor) > 1 and title[: len(anchor)] == anchor
+
+    @cached_property
+    def _main_words(self) -> list[bytes]:
         longest_line = max(self.document.text[:_SAMPLED_CHARACTERS].split("\n"), key=len)
-        return _hashes(self._split(_INCIDENTAL.sub("", longest_line)))
+        return self._split(_INCIDENTAL.sub("", longest_line))
 
     def _split(self, text: str) -> list[bytes]:
         text = _DATE_NUMBER.sub("", text) if self.is_dated else text
@@ -120,6 +145,10 @@ class SeenText:
         if new_words < max(_LEAST_NEW_WORDS, _SOME_SHARE * len(is_old)):
             return Novelty.NONE
         return Novelty.MUCH if new_words >= _MUCH_SHARE * len(is_old) else Novelty.SOME
+
+    def add_subject(self, page: Specimen, scope: str) -> bool:
+        """Note a page's title and main paragraph, and return whether either is new."""
+        return not self._exchange(page.subject, scope).all()
 
     def _exchange(self, hashes: Hashes, scope: str) -> NDArray[np.bool_]:
         """Store hashes, and return which of them were there before."""

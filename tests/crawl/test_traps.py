@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from tests.support import traps
-from tests.support.web import page, prose
+from tests.support.web import page, prose, robots
 
 
 def good_site(site, doors):
@@ -22,6 +22,7 @@ def good_site(site, doors):
 
 
 def serve_trap(site, trap):
+    site["/robots.txt"] = robots("")
     site.fallback = lambda hit: trap(site.url(hit.path))
 
 

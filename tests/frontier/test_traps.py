@@ -240,3 +240,19 @@ def test_pages_that_a_wall_gave_count_against_no_family(store):
     assert frontier.traps.holds(waiting)
     frontier.traps.forget(change := Change(withdrawn=dict.fromkeys(map(key_of, fetched), "wall")))
     assert change.reopened and not frontier.traps.holds(waiting)
+
+
+@pytest.mark.parametrize("form", ["/entry/{number}", "/entry/{slug}", "/?id={number}"])
+@pytest.mark.parametrize("separator", [" ", "</p><p>"])
+def test_a_catalogue_in_stock_phrases_is_no_trap(store, form, separator):
+    titles = [*map(" ".join, product(prose("things", 8).split(), prose("aspects", 6).split()))]
+    urls = [A + form.format(number=n, slug=each.replace(" ", "-")) for n, each in enumerate(titles)]
+
+    def answer(url):
+        number = urls.index(url)
+        phrases = [f"heron {prose(n, 12)}" for n in random.Random(number).sample(range(15), 10)]
+        links = [*zip(urls, titles, strict=True)][3 * number + 1 : 3 * number + 4]
+        return page(separator.join(phrases), links, title=titles[number])
+
+    _, fetched = crawl(store, answer, urls[:1], max_pages=50)
+    assert len(fetched) == 48
