@@ -139,6 +139,8 @@ class Frontier:
         verdict = verdict_on(page, self.strategy.topic, confidence, self._kinds)
         is_on_topic, page.relevant = page.relevant, verdict.relevant
         self.syndication.add_feeds(entry, page, findings.change)
+        if self._watch:
+            self._watch.ask_next_page(entry, page.document.links, findings.links, findings.change)
         if not findings.change.is_same_content:
             record.relevant, record.confidence = verdict.relevant, verdict.confidence
         links, change = findings.links.values(), findings.change

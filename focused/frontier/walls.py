@@ -13,7 +13,8 @@ SHRUNK = "replaced by a short notice, so the stored text is kept"
 
 _DENIALS, _NOT_FOUND = ("HTTP 401", "HTTP 403"), "HTTP 404"
 _REDIRECTS_IN_A_ROW = 5
-_FAMILY_TOLERANCE, _HOST_TOLERANCE = 4, 12
+_FAMILY_TOLERANCE, _SECTION_TOLERANCE, _HOST_TOLERANCE = 4, 8, 12
+_SETBACK = 100
 _PROBES = {4**power for power in range(1, 12)}
 _REMEMBERED_KEYS = 10_000
 
@@ -110,10 +111,8 @@ class Walls:
         """Count an answer with an error status. Return whether a later run should ask again."""
         status = reason.partition(":")[0]
         if status in _DENIALS:
-            for breaker in self._breakers_of(entry):
-                breaker.walls += 1
-                if breaker.walls == breaker.tolerance:
-                    self.sightings[entry.host] = f"denies many URLs in a row ({status})"
+            if self._count_walls(entry, 1):
+                self.sightings[entry.host] = f"denies many URLs in a row ({status})"
         if status != _NOT_FOUND or entry.revisit:
             return False
         # A site that is being moved or rebuilt has lost all its pages for a while.
@@ -155,23 +154,28 @@ class Walls:
     def _note_wall(self, entry: Entry, what: str, earlier: list[int], change: Change) -> None:
         change.withdrawn |= {key: WALL for key in earlier if key != entry.key}
         self.sightings[self._names_of(entry)[0][0]] = what
-        for breaker in self._breakers_of(entry):
-            breaker.walls += min(len(earlier), _FAMILY_TOLERANCE - 1) or 1
+        self._count_walls(entry, min(len(earlier), _FAMILY_TOLERANCE - 1) or 1)
 
-    def _breakers_of(self, entry: Entry) -> Iterator[_Breaker]:
-        tolerances = (_HOST_TOLERANCE, _FAMILY_TOLERANCE)
-        for name, tolerance in zip(self._names_of(entry), tolerances, strict=True):
-            yield self._breakers.setdefault(name, _Breaker(tolerance))
-
-    def _names_of(self, entry: Entry) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """Name an entry's host, and its family: the links of one page into one folder."""
-        url = entry.linked_url or entry.url
-        host, folder = host_of(url), path_of(url).partition("?")[0].rstrip("/").rpartition("/")[0]
-        return (host,), (host, WALL) if entry.parent in self._wall_urls else (
-            host,
-            folder,
-            entry.parent,
+    def _count_walls(self, entry: Entry, count: int) -> bool:
+        """Return whether links will now be passed over."""
+        tolerances = (_HOST_TOLERANCE, _SECTION_TOLERANCE, _FAMILY_TOLERANCE)
+        host, section, family = (
+            self._breakers.setdefault(name, _Breaker(tolerance))
+            for name, tolerance in zip(self._names_of(entry), tolerances, strict=True)
         )
+        # One bad section must not shut the whole host.
+        host.walls += count if section.walls < _FAMILY_TOLERANCE else 0
+        section.walls += count
+        family.walls += count
+        entry.offset -= _SETBACK  # or each run would begin with the same links, and stop at them
+        return any(each.walls >= each.tolerance for each in (host, section, family))
+
+    def _names_of(self, entry: Entry) -> list[tuple[str, ...]]:
+        """Name an entry's host, its top folder, and its family: one page's links into a folder."""
+        url = entry.linked_url or entry.url
+        host, folders = host_of(url), path_of(url).partition("?")[0].strip("/").split("/")[:-1]
+        family = [WALL] if entry.parent in self._wall_urls else [entry.parent, *folders, ""]
+        return [(host,), (host, "/", *folders[:1]), (host, *family)]
 
 
 def _is_article(page: Record | None) -> bool:

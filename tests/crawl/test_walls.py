@@ -107,6 +107,14 @@ def test_dead_links_that_answer_200_are_left_out_and_the_good_ones_fetched(scrap
     assert len(a.fetched) <= 41 + 10
 
 
+def test_a_section_of_error_pages_does_not_shut_its_host(scrapy, a):
+    dead = [f"/lost/{number}/page" for number in range(40)]
+    good = a.fill(POSTS[:3], "heron")
+    a["/"] = page("start", [*dead, *good])
+    a.fallback = page("There is nothing here any more.", title="Oops")
+    assert scrapy.crawl(seeds=a.url(), strategy="bfs").paths == sorted(["/", *good])
+
+
 def test_good_links_among_dead_ones_are_reached_by_a_probe(scrapy, a):
     good = a.fill((f"/good{number}" for number in range(30)), "heron")
     a["/"] = page("start", [*(f"/dead-{number}" for number in range(6)), *good])
