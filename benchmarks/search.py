@@ -1,4 +1,4 @@
-"""Time search, export and report on a job of generated pages.
+"""Measure the CPU time of search, export and report on a job of generated pages.
 
     python -m benchmarks.search [--pages 100000] [--job FOLDER]
 
@@ -66,20 +66,19 @@ def _url(number: int) -> str:
 
 def time_query(folder: Path, text: str) -> float:
     """Open the job anew, as the command does, and find ten hits with their snippets."""
-    start = time.perf_counter()
+    start = time.process_time()
     with open_store(str(folder)) as store:
         job = KeptJob(store)
         search(job, job.read_query(text), top=10)
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def time_command(*words: object) -> str:
-    start = time.perf_counter()
     process = subprocess.Popen([sys.executable, "-m", "scrapy", *map(str, words)])
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"scrapy {words[0]} failed")
-    return f"{time.perf_counter() - start:.1f} s, {usage.ru_maxrss / 1024:.0f} MB at most"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MB at most"
 
 
 def main() -> None:
@@ -93,7 +92,7 @@ def main() -> None:
             # A command's peak memory includes its parent's, so this process must stay small.
             with ProcessPoolExecutor(1) as apart:
                 apart.submit(generate, folder, options.pages).result()
-        for name in ("pages.jsonl", "pages.xlsx"):
+        for name in ("pages.jsonl", "pages.parquet", "pages.xlsx"):
             print(f"export {name}:", time_command("export", folder, "-O", Path(scratch, name)))
         report = Path(scratch, "report.html")
         print("report:", time_command("report", folder, "-o", report, "--no-entities"))

@@ -139,4 +139,4 @@ def _has_entities(job: KeptJob, page: Record, query: SearchQuery) -> bool:
 
 def _snippet(job: KeptJob, page: Record, query: Query) -> Snippet:
     wanted = query.pattern(page.language).sequences
-    return make_snippet(page.text, wanted, job.analyzer, page.language)
+    return make_snippet(page.text, wanted, job.analyzer, page.language, headline=page.headline)
