@@ -15,7 +15,7 @@ from focused.store import Entry
 PROBES = frozenset(8**power for power in range(1, 12))
 """Of the links that a verdict holds back, these are fetched all the same, to test it."""
 
-_OFF_TOPIC_LEVELS = 50
+_OFF_TOPIC_LEVELS, _LINKS_OF_A_CHAIN = 50, 2
 _COMBINATIONS = 3
 _LEAST_PATIENCE, _MOST_EARNED_PATIENCE, _MOST_CREDIT = 5, 100, 20
 _REMEMBERED_FAMILIES, _REMEMBERED_PAGES = 20_000, 5000
@@ -231,8 +231,9 @@ class Families:
             rulings.trap_pages |= family.barren
 
     def _note_depth(self, page: Specimen, family: _Family, rulings: Rulings) -> None:
-        # An archive is judged by what it lists.
-        if (page.is_on_topic or page.document.kind == "listing") and not page.copy_of:
+        # An archive is judged by what it lists, and what branches is no mere chain.
+        is_useful = page.is_on_topic or page.document.kind == "listing"
+        if (is_useful and not page.copy_of) or len(page.new_links) > _LINKS_OF_A_CHAIN:
             self._note_progress(family, rulings)
             return
         family.first_depth = family.first_depth if family.off_topic else page.entry.depth
