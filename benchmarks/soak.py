@@ -21,7 +21,7 @@ from benchmarks.processes import ROOT, crawl_command
 from benchmarks.web import FAULTS, QUERY, RETRY_AFTER, WALL_TITLES, Hit, Running, Web, serving
 
 DELAY = 0.02
-_MOST_FINAL_RUNS = 20
+_MOST_FINAL_RUNS = 12
 _MOST_TRAP_SHARE = 0.1
 
 Items = list[dict[str, Any]]
@@ -57,18 +57,18 @@ def main() -> None:
             DOWNLOAD_TIMEOUT=3,
         )
         _kill_repeatedly(command, running, args.kills, args.pages)
-        final_runs = _finish(command, running)
+        final_runs = _finish(command, feed, texts := _texts(running))
         items, hits = json.loads(feed.read_text()), running.hits()
         _run([*command, "-a", "revisit=0s"])
         revisited, all_hits = json.loads(feed.read_text()), running.hits()
-        faults = _faults(running, items, revisited, all_hits)
+        faults = _faults(web, texts, items, revisited, all_hits)
 
     answers = Counter(hit.answer for hit in all_hits)
     served = Counter((hit.host, hit.path) for hit in hits if hit.answer == "page")
     trap_share = answers["trap"] / (answers["trap"] + answers["page"])
     print(f"{len(all_hits):,} requests, {sum(map(answers.__getitem__, FAULTS)):,} faulty replies")
     print(f"{answers['wall']:,} walls; {answers['trap']:,} trap pages, {trap_share:.1%} of all")
-    print(f"{args.kills} kills, then {final_runs} runs until none asked for a page")
+    print(f"{args.kills} kills, then {final_runs} runs for the links that were put off")
     print(f"{len(served):,} pages served; {served.total() - len(served):,} were fetched again")
     print(f"the revisit checked {answers['page'] - served.total():,} pages")
     for name, found in faults.items():
@@ -90,12 +90,11 @@ def _kill_repeatedly(command: list[str], running: Running, kills: int, pages: in
                 crawl.kill()
 
 
-def _finish(command: list[str], running: Running) -> int:
+def _finish(command: list[str], feed: Path, texts: dict[str, str]) -> int:
     """A link that fails three times, or meets a wall, is put off to the job's next run."""
     for runs in range(1, _MOST_FINAL_RUNS + 1):
-        before = running.count("page", "wall", *FAULTS)
         _run(command)
-        if running.count("page", "wall", *FAULTS) == before:
+        if texts.keys() <= {item["url"] for item in json.loads(feed.read_text())}:
             return runs
     return _MOST_FINAL_RUNS
 
@@ -106,15 +105,19 @@ def _run(command: list[str]) -> None:
         raise SystemExit(crawl.stderr)
 
 
-def _faults(
-    running: Running, items: Items, revisited: Items, hits: list[Hit]
-) -> dict[str, list[str]]:
-    """Return the URLs or paths at which each kind of fault showed."""
+def _texts(running: Running) -> dict[str, str]:
+    """Return the text of each good page, by URL."""
     web = running.web
-    texts = {
+    return {
         running.url(host, page): re.split("</?p>", web.html(host, page, running.port))[1]
         for host, page in product(range(web.hosts), range(web.pages_per_host))
     }
+
+
+def _faults(
+    web: Web, texts: dict[str, str], items: Items, revisited: Items, hits: list[Hit]
+) -> dict[str, list[str]]:
+    """Return the URLs or paths at which each kind of fault showed."""
     before, after = (
         {item["url"] for item in feed if texts.get(item["url"], "\0") in item["text"]}
         for feed in (items, revisited)

@@ -146,10 +146,9 @@ class Running:
         rows = (line.split() for line in self._log.read_text().split("\n")[:-1])
         return [Hit(float(at), int(host), path, answer) for at, host, path, answer in rows]
 
-    def count(self, *answers: str) -> int:
-        """Return how many requests have had one of these answers."""
-        log = self._log.read_bytes()
-        return sum(log.count(f" {answer}\n".encode()) for answer in answers)
+    def count(self, answer: str) -> int:
+        """Return how many requests have had this answer."""
+        return self._log.read_bytes().count(f" {answer}\n".encode())
 
 
 @contextmanager

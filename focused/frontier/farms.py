@@ -10,12 +10,13 @@ from focused.frontier.novelty import Specimen
 from focused.net.urls import hash_of, origin_of, path_of
 from focused.store import Entry
 
-_LEAST_WORDS, _SAMPLED_WORDS = 8, 400
+_LEAST_WORDS, _SAMPLED_WORDS = 8, 150
+_NEARLY_ALL = 0.9
 # Several sites that share a vocabulary are more suspect than one.
-_VOCABULARY_OF_ONE_SITE, _VOCABULARY_OF_MANY, _MANY_SITES = 60, 200, 3
+_VOCABULARY_OF_ONE_SITE, _VOCABULARY_OF_MANY, _MANY_SITES = 30, 200, 3
 _SUCCESSORS = 5
 """How many different words follow each word, on average. In a template it is one or two."""
-_PAGES_AS_PROOF, _MOST_PAGES_TO_PROVE = 6, 100
+_QUIET_PAGES, _PAGES_AS_PROOF, _MOST_PAGES_TO_PROVE = 3, 6, 100
 _SUSPECTS, _REMEMBERED_FARMS, _REMEMBERED_PLACES, _REMEMBERED_PAGES = 12, 20, 20_000, 5000
 
 
@@ -26,16 +27,17 @@ class _Suspect:
     vocabulary: set[bytes] = field(default_factory=set)
     pairs: set[tuple[bytes, bytes]] = field(default_factory=set)
     pages: dict[str, int] = field(default_factory=dict)
-    spreading: int = 0
-    """How many of them had new links."""
+    on_topic: int = 0
     quiet: int = 0
     """How many of the latest ones brought hardly a new word."""
 
     def is_farm(self) -> bool:
+        if self.quiet < _QUIET_PAGES or len(self.pages) < _PAGES_AS_PROOF:
+            return False
         size = len(self.vocabulary)
         has_many_sites = len({*map(origin_of, self.pages)}) >= _MANY_SITES
         return (
-            min(self.spreading, 2 * self.quiet) >= _PAGES_AS_PROOF
+            3 * self.on_topic >= len(self.pages)
             and 2 < size <= (_VOCABULARY_OF_MANY if has_many_sites else _VOCABULARY_OF_ONE_SITE)
             and len(self.pairs) >= size * min(_SUCCESSORS, 0.9 * size)
         )
@@ -54,33 +56,29 @@ class Farms:
         if not self._vocabularies:
             return None
         site, folder = _places_of(entry.url)
-        counts = self._places.get(folder) or self._places.get(site)
-        is_farmed = counts is not None and counts["farm"] * 2 > counts["all"] and counts["farm"] > 0
+        place = folder if folder in self._places else site
+        counts = self._places.get(place, Counter())
+        farmed, real = counts["farm"], counts["all"] - counts["farm"]
         if hash_of(entry.parent) in self._farm_pages:
             # A farm may link to real sites, and to the real part of its own.
-            is_farmed |= not counts or folder_of(entry.url) == folder_of(entry.parent)
-        elif folder not in self._places or (counts and counts["farm"] < min(counts["all"], 3)):
-            is_farmed = is_farmed and counts is not None and counts["farm"] == counts["all"]
-        return (folder if folder in self._places else site, "is a link farm") if is_farmed else None
+            is_held = farmed >= real or folder_of(entry.url) == folder_of(entry.parent)
+        else:
+            is_held = farmed > 0 and real == 0
+        return (place, "is a link farm") if is_held else None
 
     def note(self, page: Specimen, rulings: Rulings) -> None:
         entry = page.entry
         self._count(entry.url, "all")
-        if not page.is_on_topic:
+        if not (page.new_links or self._vocabularies):
             return
-        words = page.words[:_SAMPLED_WORDS]
-        vocabulary = {word for word in {*words} if word.isalpha() or not word.isascii()}
-        if len(words) < _LEAST_WORDS or len(vocabulary) > _VOCABULARY_OF_MANY:
-            return
-        words = [word for word in words if word in vocabulary]
+        words = [word for word in page.words[:_SAMPLED_WORDS] if word.isalpha() or word[0] > 127]
         if len(words) < _LEAST_WORDS:
             return
         found = {}
-        if any(
-            sum(map(each.__contains__, words)) >= 0.9 * len(words) for each in self._vocabularies
-        ):
+        known = (sum(map(each.__contains__, words)) for each in self._vocabularies)
+        if max(known, default=0) >= _NEARLY_ALL * len(words):
             found = {entry.url: entry.key}
-        elif (suspect := self._join(page, words, vocabulary)).is_farm():
+        elif (suspect := self._join(page, words)).is_farm():
             self._suspects.remove(suspect)
             self._vocabularies = [suspect.vocabulary, *self._vocabularies][:_REMEMBERED_FARMS]
             found = suspect.pages
@@ -104,8 +102,9 @@ class Farms:
         self._farm_pages = OrderedDict.fromkeys(snapshot["pages"])
         self._places.update({place: Counter(each) for place, each in snapshot["places"].items()})
 
-    def _join(self, page: Specimen, words: list[bytes], vocabulary: set[bytes]) -> _Suspect:
+    def _join(self, page: Specimen, words: list[bytes]) -> _Suspect:
         """Return the suspect that a page has joined or begun."""
+        vocabulary = {*words}
         for suspect in self._suspects:
             share = len(vocabulary & suspect.vocabulary) / len(vocabulary)
             if share >= min(0.25 * len(suspect.pages), 0.6):
@@ -121,8 +120,8 @@ class Farms:
             return _Suspect()
         suspect.pairs.update(pairwise(words))
         suspect.pages[page.entry.url] = page.entry.key
-        suspect.spreading += bool(page.new_links)
-        suspect.quiet = suspect.quiet + 1 if share >= 0.9 else 0
+        suspect.on_topic += page.is_on_topic
+        suspect.quiet = suspect.quiet + 1 if share >= _NEARLY_ALL else 0
         self._suspects.insert(0, suspect)
         if len(self._suspects) > _SUSPECTS:
             older = self._suspects[_SUSPECTS // 2 :]

@@ -23,7 +23,7 @@ TOKEN = re.compile(
 _SHINGLE = 4
 _LEAST_NEW_WORDS, _SOME_SHARE, _MUCH_SHARE = 8, 0.15, 0.4
 _SHORT_PAGE = 100
-_SAMPLED_CHARACTERS, _SAMPLED_LINKS = 6000, 100
+_SAMPLED_CHARACTERS, _SAMPLED_LINKS = 4200, 60
 _SLOT_BITS = 20
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -69,9 +69,11 @@ class Specimen:
 
     @cached_property
     def words(self) -> list[bytes]:
-        """The words of its text, or of a long text's beginning and end."""
-        text, half = self.document.text, _SAMPLED_CHARACTERS // 2
-        return self._split(text if len(text) <= 2 * half else f"{text[:half]} {text[-half:]}")
+        """The words of its text, or of a long text's beginning, middle and end."""
+        text, third = self.document.text, _SAMPLED_CHARACTERS // 3
+        if (spare := len(text) - third) > 2 * third:
+            text = " ".join(text[start : start + third] for start in (0, spare // 2, spare))
+        return self._split(text)
 
     @cached_property
     def shingles(self) -> Hashes:

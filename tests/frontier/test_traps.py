@@ -92,6 +92,7 @@ TRAPS = {
         partial(traps.farm, origins=FARMS, words=prose("farm", 150)),
         f"{FARMS[0]}/",
     ),
+    "farm of short pages": (partial(traps.farm, origins=FARMS, length=12), f"{FARMS[0]}/"),
     "farm on the same host": (partial(traps.farm, origins=[f"{A}/tips"]), "/tips/"),
 }
 

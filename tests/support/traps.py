@@ -82,14 +82,14 @@ def sessions(form="/club/{page}?s={id}"):
     return answer
 
 
-def farm(url, origins, words=FARM_WORDS):
+def farm(url, origins, words=FARM_WORDS, length=120):
     chance = random.Random(url)
 
     def salad(length, separator=" "):
         return separator.join(chance.choices(words.split(), k=length))
 
     links = [(f"{chance.choice(origins)}/{salad(4, '-')}", f"heron {salad(2)}") for _ in range(10)]
-    return page(f"heron {salad(120)}", links, title=f"heron {salad(3)}")
+    return page(f"heron {salad(length)}", links, title=f"heron {salad(3)}")
 
 
 def error_page(url):
