@@ -68,7 +68,9 @@ class SitemapMiddleware:
         if turn is None or request.meta.get(EXAMPLE) or not 200 <= response.status < 300:
             return response
         entry = turn.entry
-        if entry.kind in _LISTS or (not entry.revisit and format_of(response.body)):
+        if entry.kind is LinkKind.FEED and not entry.watch and not format_of(response.body):
+            entry.kind, request.meta[NOT_A_PAGE] = LinkKind.LINK, False  # misnamed, so maybe a page
+        elif entry.kind in _LISTS or (not entry.revisit and format_of(response.body)):
             request.meta[NOT_A_PAGE] = True
             try:
                 request.meta[FINDINGS] = await self._read(turn, response)

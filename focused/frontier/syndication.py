@@ -39,7 +39,9 @@ class Syndication:
             return
         post = document.url if document.kind == "content" and not is_seed else ""
         urls = [url for url in document.feeds if not is_for_comments(url, post)]
-        for url in [url for url in urls if self._is_in_scope(url)][:FEEDS_PER_PAGE]:
+        for url in [url for url in urls if url != document.url and self._is_in_scope(url)][
+            :FEEDS_PER_PAGE
+        ]:
             key, host = key_of(url), host_of(url)
             feed = self._entries.get([key]).get(key)
             if (feed and feed.kind) or (not is_seed and self._feeds[host] >= FEEDS_PER_HOST):
@@ -47,8 +49,8 @@ class Syndication:
             self._feeds[host] += not is_seed
             if feed is None:
                 self._entries.put(feed := Entry(key, url, host, parent=entry.url))
-            feed.kind = LinkKind.FEED
             if feed.state is State.NEW:
+                feed.kind = LinkKind.FEED
                 # One that is not read now is stored as done, which a later watch run asks for.
                 feed.depth, feed.state = entry.depth, State.NEW if is_read_now else State.FETCHED
                 change.added = [*change.added, feed]

@@ -179,3 +179,8 @@ def test_a_gzip_body_whose_content_length_is_its_unzipped_size_is_read(scrapy, a
     headers = {"Content-Encoding": "gzip", "Content-Length": str(len(html))}
     a["/"] = Reply(headers=headers, stream=lambda file: file.write(gzip.compress(html)))
     assert [item["score"] for item in scrapy.crawl(seeds=a.url()).items] == [1]
+
+
+def test_a_page_that_is_named_as_a_feed_stays_a_page(scrapy, a):
+    a["/"] = page("start", a.fill(["/post"]), head=names_feed("/", "/post"))
+    assert scrapy.crawl(seeds=a.url()).paths == ["/", "/post"]
