@@ -213,7 +213,9 @@ class Teasers:
             for number, line in enumerate(self._lines)
             if line.anchor and _is_annotated(line, line.anchor.text) and self._leads_elsewhere(line)
         }
-        yield from (range(n, n + 1) for n in found if n - 1 in found or n + 1 in found)
+        for n in found:
+            if n - 1 in found or n + 1 in found or self._lines[n].block.tag == "article":
+                yield range(n, n + 1)
 
     def _size(self, span: range) -> int:
         return sum(line.size for line in self._lines[span.start : span.stop])
@@ -232,10 +234,10 @@ def _card_around(heading: Block, neighbours: list[Block]) -> Block:
 
 
 def _is_annotated(line: Line, title: str) -> bool:
-    if len(title) < _TITLE or line.linked >= _LINK_LINE:
+    if line.linked >= _LINK_LINE or (len(title) < _TITLE and line.block.tag != "article"):
         return False
     before, _, after = line.text.partition(title)
-    if line.block.tag == "li" and len(before + after) < 25:
+    if line.block.tag in ("li", "article") and len(before + after) < 25:
         return any(map(str.isdigit, before + after))
     start = after.lstrip()[:1]
     return not before and (start in "-–—:·|：" or (line.block.tag == "li" and start.isupper()))

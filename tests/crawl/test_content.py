@@ -29,6 +29,21 @@ def test_a_page_becomes_an_item(scrapy, a):
     }  # fmt: skip
 
 
+def test_only_the_main_content_is_scored_and_all_links_are_followed(scrapy, a):
+    story = "<h1>Roads</h1><p>The council will resurface the ring road next spring, at last.</p>"
+    teasers = "".join(f'<h3><a href="/{n}">The heron returns {n}</a></h3><p>Read on.' for n in "12")
+    a["/"] = f"<main>{story}</main><div><h2>You may also like</h2>{teasers}</div>"
+    a["/1"] = f'<main>{story}<p>More.</p></main><div id="comments"><p>I saw a heron there.</div>'
+    a["/2"] = '<title>Tax</title><p>Rates rise.</p><aside class="mine">A heron nests here.</aside>'
+
+    def scores(**arguments):
+        items = scrapy.crawl(seeds=a.url(), **arguments).items
+        return {item["url"].rpartition("/")[2]: item["score"] for item in items}
+
+    assert scores() == {"": 0, "1": 0, "2": 0}
+    assert scores(comments="true", content=".mine") == {"": 0, "1": 1, "2": 1}
+
+
 def test_what_is_not_text_is_skipped_and_counted(scrapy, a):
     def film(out):
         for _ in range(10_000):
