@@ -35,7 +35,8 @@ def read_html(
 ) -> Document:
     """Read a page. One with very many tags is read in slices, since its tree would be huge."""
     options = options or ContentOptions()
-    slices = _slices(html) if html.count("<") > MAX_TAGS else iter([html])
+    is_huge = len(html) > _SLICE and html.count("<") > MAX_TAGS
+    slices = _slices(html) if is_huge else iter([html])
     deadline = time.thread_time() + MAX_SECONDS
     document, base = _read(next(slices), url, encoding, options)
     texts, links = [document.text], {link.url: link for link in document.links}

@@ -22,8 +22,9 @@ _THREAD_TYPES = {"DiscussionForumPosting", "QAPage", "Question"}
 _THREAD = "[itemtype$=DiscussionForumPosting], [itemtype$=QAPage]"
 _FORUM_URL = re.compile(r"[/.-](?:forums?|foro|community|boards|threads?)[/.]")
 _TELLING = """title:not(svg *),
-    meta[content]:not([property^="og:image"], [name^=ms], [name=viewport]),
-    link:is([rel~=canonical i], [rel~=alternate i][type], [rel~=next i], [rel~=feed i])"""
+    link:is([rel~=canonical i], [rel~=next i], [rel~=alternate i][type]),
+    meta[content]:not([property^="og:image"], [property^="fb:"], [property^="al:"], [name^=ms],
+        [name=viewport], [name^="twitter:"]:not([name$=title], [name$=description]))"""
 _SEPARATOR = re.compile(r"\s+(?:[-|–—·•»«›/~]|::?|>>?|--)\s+|\s*[|｜]\s*")
 _NOT_WORD = re.compile(r"[\W_]+")
 

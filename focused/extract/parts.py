@@ -72,6 +72,8 @@ _SUSPECT = _words(
 # Whole names, whose words say too little.
 _SUSPECT_NAMES = _words("signature message-signature visually-hidden sr-only widgets widget-area")
 _HEADER_NAMES = _words("header masthead site-header")
+_KNOWN = _BOILERPLATE | _COMMENTS | _SUSPECT | _SUSPECT_NAMES | _HEADER_NAMES
+_KNOWN |= {"cookie", "cookies", "cc-window"}
 # After one of these, a name tells a state or a subject: `has-sidebar`, `tag-cookies`.
 _QUALIFIER = re.compile(
     r"(?:^|[-_])(?:has|with|without|no|is|show|hide|enable|food|restaurant|drinks?|lunch|dinner)"
@@ -109,7 +111,7 @@ def _role_and_id(element: Element, tag: str) -> tuple[str | None, str | None]:
     name = attr("id")
     if not name or tag in HEADINGS or tag in ("dt", "dd", "li") or name.isupper():
         return role, None
-    is_telling = _part_by_names("div", None, None, name) and len(_WORD.findall(name)) <= 4
+    is_telling = _is_telling(name) and len(_WORD.findall(name)) <= 4
     return role, name if is_telling and not element.matches(_CHAPTERS) else None
 
 
@@ -120,6 +122,8 @@ def _part_by_names(
     if role in _BY_ROLE:
         return _BY_ROLE[role]
     names = set(f"{name or ''} {classes or ''}"[:_MAX_NAMES].split())
+    if tag not in _BY_TAG and not any(map(_is_telling, names)):
+        return None
     words = {word.lower() for each in names for word in _WORD.findall(_QUALIFIER.sub("", each))}
     if tag in ("html", "main", "body", "pre") or (tag == "aside" and "footnote" in words):
         return Part.MAIN if tag == "main" else None
@@ -132,6 +136,12 @@ def _part_by_names(
     if tag not in _BY_TAG and (words & (_SUSPECT | _COMMENTS) or names & _SUSPECT_NAMES):
         return Part.SUSPECT
     return Part.HEADER if tag == "div" and names & _HEADER_NAMES else _BY_TAG.get(tag)
+
+
+@lru_cache(maxsize=16_384)
+def _is_telling(name: str) -> bool:
+    """Whether any rule knows a name. Most are not known, and this is the quick way to find out."""
+    return name in _KNOWN or not _KNOWN.isdisjoint(map(str.lower, _WORD.findall(name)))
 
 
 def _is_cleared(suspect: Block) -> bool:

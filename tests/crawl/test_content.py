@@ -21,11 +21,14 @@ def test_a_page_becomes_an_item(scrapy, a):
     assert item.pop("fetched_at") == item.pop("changed_at")
     assert "Herons nest in trees." in item.pop("snippet")
     assert {word.lower().rstrip("s") for word in item.pop("matched")} == {"heron", "nest"}
+    assert 0 < item.pop("confidence") < 1
     assert item == {
         "url": a.url(), "score": 0.5, "relevant": False, "title": "Grey heron",
         "h1": ["The heron"], "h2": ["Nests"], "text": "The heron\nNests\nHerons nest in trees.",
         "links": [a.url("/shop"), a.url("/trees")], "depth": 0, "parent": "", "anchor": "",
-        "status": "new", "content_type": "text/html", "language": "en",
+        "status": "new", "content_type": "text/html", "language": "en", "kind": "content",
+        "headline": "The heron", "published": "", "author": "", "description": "", "tags": [],
+        "site": a.host, "canonical": "", "mark": "",
     }  # fmt: skip
 
 
