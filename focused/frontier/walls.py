@@ -1,6 +1,5 @@
 """Walls: challenge pages, sign-in pages and error pages that a host gives in place of its own."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from focused.extract import Document
@@ -110,9 +109,8 @@ class Walls:
     def note_failure(self, entry: Entry, reason: str, change: Change) -> bool:
         """Count an answer with an error status. Return whether a later run should ask again."""
         status = reason.partition(":")[0]
-        if status in _DENIALS:
-            if self._count_walls(entry, 1):
-                self.sightings[entry.host] = f"denies many URLs in a row ({status})"
+        if status in _DENIALS and self._count_walls(entry, 1):
+            self.sightings[entry.host] = f"denies many URLs in a row ({status})"
         if status != _NOT_FOUND or entry.revisit:
             return False
         # A site that is being moved or rebuilt has lost all its pages for a while.
