@@ -31,7 +31,9 @@ class Answer:
         self.is_revisit = entry.revisit
         asked = entry.linked_url or entry.url
         self._promised = unquote(f"{path_of(asked)} {entry.anchor}").lower()
-        self._echoes = _echoes_of(asked, entry.url)
+        # A real page may be named as its URL is, where an error page has words around that.
+        names = {document.title.lower(), document.headline.lower()}
+        self._echoes = [echo for echo in _echoes_of(asked, entry.url) if echo not in names]
         self._text, self._length = document.text[:_COMPARED_TEXT], len(document.text)
         self._links = [link.url for link in document.links if link.in_content][:_COMPARED_LINKS]
         self.title = self._without_echoes(document.title)

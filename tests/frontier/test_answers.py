@@ -53,6 +53,7 @@ def test_answers_that_differ_only_in_references_are_one(serve, needed):
         lambda n, _: page("No class uses this one.", title=f"Uses of class Heron{n}"),
         lambda n, _: page("A photo from our walk by the lake", [f"/photo/{n + 1}"], title="Album"),
         lambda n, _: page(f"Birds seen at the lake on this day: {n} herons", title="Count"),
+        lambda n, _: page(f"post-{n}: an early system on the IBM 1130", title=f"Post-{n}"),
         lambda *_: page(""),
     ],
 )
