@@ -1,7 +1,6 @@
 """Tell near-duplicate pages: MinHash finds the candidates, and their texts decide."""
 
 import re
-from collections.abc import Collection
 from functools import cached_property
 from zlib import crc32
 
@@ -26,6 +25,7 @@ _MOMENT = re.compile(
     re.VERBOSE,
 )
 _HINT_OF_MOMENT = re.compile(r"\d(?:\d\d\d|:\d| ?ms\b|\.\d\d\d| \w+ ago)")
+_PART = 1_000_000
 _SHINGLE = 3
 _SAMPLED_SHINGLES = 1024
 _BANDS, _ROWS = 8, 5
@@ -62,7 +62,7 @@ class Fingerprint:
     @cached_property
     def bands(self) -> list[int]:
         """Numbers of which two near-duplicates very likely share one. An empty page has none."""
-        if not self._words:
+        if not len(self._words):
             return []
         sample = self._shingles[:_SAMPLED_SHINGLES]
         least = np.multiply.outer(_PERMUTATIONS, sample).min(axis=1)
@@ -86,26 +86,31 @@ class Fingerprint:
         if _overlap(self._shingles, _shingles(words)) < needed:
             return False
         # A long menu that the markup doesn't mark makes any two short pages look alike.
-        linked = {word for link in self.document.links for word in self._words_of(link.anchor)}
-        return _overlap(_shingles(self._words, linked), _shingles(words, linked)) >= needed
+        linked = np.concatenate(
+            [self._words[:0], *(self._words_of(link.anchor) for link in self.document.links)]
+        )
+        ours, theirs = (_shingles(each[~np.isin(each, linked)]) for each in (self._words, words))
+        return _overlap(ours, theirs) >= needed
 
-    def _words_of(self, text: str) -> list[bytes]:
-        encoded = (without_moments(text) if self._masks else text.lower()).encode()
-        words = encoded.split()
-        if len(encoded) > 40 * len(words) and not text.isascii():  # a script without spaces
-            return [character.encode() for word in words for character in word.decode()]
-        return words
+    def _words_of(self, text: str) -> Hashes:
+        """Return the hash of each word. A long text is split in parts, to spare memory."""
+        parts = [np.zeros(0, np.uint64)]
+        for start in range(0, len(text), _PART):
+            part = text[start : start + _PART]
+            encoded = (without_moments(part) if self._masks else part.lower()).encode()
+            words = encoded.split()
+            if len(encoded) > 40 * len(words) and not part.isascii():  # a script without spaces
+                words = [character.encode() for word in words for character in word.decode()]
+            parts.append(np.fromiter(map(crc32, words), np.uint64, len(words)))
+        return np.concatenate(parts)
 
 
-def _shingles(words: list[bytes], without: Collection[bytes] = ()) -> Hashes:
+def _shingles(words: Hashes) -> Hashes:
     """Return the sorted hashes of a text's runs of words."""
-    if without:
-        words = [word for word in words if word not in without]
-    padded = [*words, *[b""] * (_SHINGLE - 1)]
-    hashes = np.fromiter(map(crc32, padded), np.uint64, len(padded))
     runs = np.zeros(len(words), np.uint64)
     for place in range(_SHINGLE):
-        runs = (runs ^ hashes[place : place + len(words)]) * _MIX
+        runs[: max(len(words) - place, 0)] ^= words[place:]
+        runs *= _MIX
         runs ^= runs >> np.uint64(29)
     runs.sort()
     distinct: Hashes = runs[np.append(True, runs[1:] != runs[:-1])] if len(runs) else runs
