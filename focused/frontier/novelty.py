@@ -91,6 +91,10 @@ class Specimen:
         """The hashes of a short page's main words. One new word may be all that it has to say."""
         if len(self.words) >= _SHORT_PAGE or self.is_dated:
             return _hashes([])
+        title = self.document.title
+        if title and not re.search(r"\d", title) and len(self.new_links) == 1:
+            echoes = self._split(path_of(self.entry.url))  # "Page 17: nothing found"
+            return _hashes([w for w in self._main_words if not (w.isdigit() and w in echoes)])
         return _hashes(self._main_words)
 
     @cached_property
@@ -137,6 +141,8 @@ class SeenText:
         """Note a page, and return how much it adds to what the pages of this scope have said."""
         is_known = self._exchange(page.shingles, scope)
         has_new_word = not self._exchange(page.telling_words, scope).all()
+        if len(page.telling_words):
+            self._exchange(_hashes(page.words), scope)
         if has_new_word and not page.copy_of:
             return Novelty.MUCH
         if not len(is_known):

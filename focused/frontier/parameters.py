@@ -1,6 +1,6 @@
 """Learns which URL parameters make no difference to a page, such as a session id."""
 
-from collections import OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -12,7 +12,7 @@ from focused.net.urls import key_of, origin_of, path_of
 
 _PAGES_AS_PROOF = _VALUES_AS_PROOF = 3
 _LONG_VALUE = 6
-_MOST_PARAMETERS, _SAMPLED_LINKS = 12, 200
+_MOST_PARAMETERS, _SAMPLED_LINKS, _LINKS_WITH_AN_ID = 12, 200, 10
 _REMEMBERED_NAMES, _REMEMBERED_URLS, _REMEMBERED_PAGES = 5000, 5000, 50_000
 
 Pair = tuple[str, str]
@@ -27,6 +27,10 @@ class _Parameter:
     """For some values, the texts that came alike with the value and without."""
     held: int = 0
 
+    def note(self, value: str, text: int) -> None:
+        if len(self.pages) < _SAMPLED_LINKS:
+            self.pages.setdefault(value, set()).add(text)
+
     def ignores(self, value: str) -> bool:
         return self.is_idle or len(self.pages.get(value, ())) >= _PAGES_AS_PROOF
 
@@ -35,7 +39,7 @@ class Parameters:
     def __init__(self, is_fetched: Callable[[int], bool]) -> None:
         self._is_fetched = is_fetched
         self._parameters: OrderedDict[Pair, _Parameter] = OrderedDict()
-        """By origin and name."""
+        """By name and by where it was learned: on a whole site, or at one path."""
         self._urls_by_text: OrderedDict[int, str] = OrderedDict()
         self._texts: OrderedDict[int, int] = OrderedDict()
         """The text that came for a URL, by that URL less one of its parameters."""
@@ -46,24 +50,20 @@ class Parameters:
         """Return the pattern and the fault of a URL that is only another spelling of a page."""
         if not (idle := self._idle_in(url)):
             return None
-        key = key_of(_without(url, idle))
+        key = key_of(_without(url, [*idle]))
         if key not in self._fetched and not self._is_fetched(key):
             return None
-        origin, name = origin_of(url), idle[0][0]
-        parameter = self._parameters[origin, name]
+        (name, _), (scope, parameter) = next(iter(idle.items()))
         parameter.held += parameter.held >= 0
         if parameter.held in PROBES:
             return None
         part = f"the parameter {name}" if name[:1] != "/" else f"step {name[1:]} of the path"
-        return f"{origin}/", f"gives the same pages whatever {part} says"
+        return scope, f"gives the same pages whatever {part} says"
 
     def note(self, page: Specimen, rulings: Rulings) -> None:
         url = page.entry.url
         pairs = _pairs_of(url)
-        words = page.words
-        if echoes := {value.lower().encode() for _, value in pairs if TOKEN.fullmatch(value)}:
-            words = [word for word in words if word not in echoes]
-        text, path = hash(tuple(words)), _without(url, pairs)
+        text, path = hash(tuple(_words_less_session_id(page))), _without(url, pairs)
         twin = latest(self._urls_by_text, hash((path, text)), url, _REMEMBERED_URLS)
         twin = page.copy_of if twin == url else twin
         if twin and _without(twin, _pairs_of(twin)) == path:
@@ -81,9 +81,9 @@ class Parameters:
         return {"idle": idle, "fetched": [*self._fetched]}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
-        for origin, name, is_idle, values, held in snapshot["idle"]:
+        for scope, name, is_idle, values, held in snapshot["idle"]:
             pages = {value: set(range(_PAGES_AS_PROOF)) for value in values}
-            self._parameters[origin, name] = _Parameter(False, is_idle, pages, held)
+            self._parameters[scope, name] = _Parameter(False, is_idle, pages, held)
         self._fetched = OrderedDict.fromkeys(snapshot["fetched"])
 
     def _note_twins(self, page: Specimen, twin: str, text: int, rulings: Rulings) -> None:
@@ -94,17 +94,21 @@ class Parameters:
         links = page.new_links[:_SAMPLED_LINKS]
         if not page.words or any(names.isdisjoint(dict(_pairs_of(link))) for link in links):
             return  # the text is the same, but it leads to other pages
+        site, path = _scopes_of(url)
         for name, value in sorted(differing):
-            parameter = self._parameter(url, name)
-            if parameter.matters or parameter.ignores(value):
+            parameter = self._parameter(site, name)
+            if parameter.matters or (name, value) in self._idle_in(url):
                 continue
-            if len(parameter.pages) < _SAMPLED_LINKS:
-                parameter.pages.setdefault(value, set()).add(text)
-            texts = set().union(*parameter.pages.values())
-            is_proved = len(texts) >= _PAGES_AS_PROOF and len(parameter.pages) > _VALUES_AS_PROOF
+            parameter.note(value, text)
             if _is_session_id(name, links):
                 parameter.is_idle, parameter.held = True, -1  # too sure to spend probes on
-            parameter.is_idle |= is_proved and len(names) == 1
+            elif len(names) == 1 and len(parameter.pages) > _VALUES_AS_PROOF:
+                parameter.is_idle |= len(set().union(*parameter.pages.values())) >= _PAGES_AS_PROOF
+            if links and (name, value) in _pairs_of(url) and not parameter.ignores(value):
+                parameter = self._parameter(path, name)
+                parameter.note(value, hash((text, _links_without(page, name))))
+                texts = Counter(text for texts in parameter.pages.values() for text in texts)
+                parameter.is_idle = max(texts.values()) > 1  # it only leads to itself again
             if parameter.ignores(value):
                 rulings.has_closed = True
                 for earlier in self._urls_by_text.values():
@@ -115,25 +119,46 @@ class Parameters:
         latest(self._texts, hash(url), text, _REMEMBERED_URLS)
         for pair in _pairs_of(url):
             earlier = latest(self._texts, hash(_without(url, [pair])), text, _REMEMBERED_URLS)
-            parameter = self._parameter(url, pair[0])
+            parameter = self._parameter(_scopes_of(url)[0], pair[0])
             if earlier != text and parameter.held >= 0:
-                rulings.has_reopened |= parameter.ignores(pair[1])
+                rulings.has_reopened |= pair in self._idle_in(url)
+                self._parameters.pop((_scopes_of(url)[1], pair[0]), None)
                 parameter.matters, parameter.is_idle, parameter.pages = True, False, {}
 
     def _note_fetched(self, url: str) -> None:
         if idle := self._idle_in(url):
-            latest(self._fetched, key_of(_without(url, idle)), None, _REMEMBERED_PAGES)
+            latest(self._fetched, key_of(_without(url, [*idle])), None, _REMEMBERED_PAGES)
 
-    def _parameter(self, url: str, name: str) -> _Parameter:
-        return latest(self._parameters, (origin_of(url), name), _Parameter(), _REMEMBERED_NAMES)
+    def _parameter(self, scope: str, name: str) -> _Parameter:
+        return latest(self._parameters, (scope, name), _Parameter(), _REMEMBERED_NAMES)
 
-    def _idle_in(self, url: str) -> list[Pair]:
-        origin = origin_of(url)
-        return [
-            (name, value)
+    def _idle_in(self, url: str) -> dict[Pair, tuple[str, _Parameter]]:
+        """Return each of a URL's idle parameters, with what was learned of it and where."""
+        return {
+            (name, value): (scope, parameter)
             for name, value in _pairs_of(url)
-            if (parameter := self._parameters.get((origin, name))) and parameter.ignores(value)
-        ]
+            for scope in _scopes_of(url)
+            if (parameter := self._parameters.get((scope, name))) and parameter.ignores(value)
+        }
+
+
+def _scopes_of(url: str) -> tuple[str, str]:
+    return f"{origin_of(url)}/*", url.partition("?")[0]
+
+
+def _words_less_session_id(page: Specimen) -> list[bytes]:
+    """Return a page's words, less a value that its links carry to several paths."""
+    paths: defaultdict[str, set[str]] = defaultdict(set)
+    for url in page.new_links[:_LINKS_WITH_AN_ID]:
+        for _, value in _pairs_of(url) if "?" in url else ():
+            paths[value].add(url.partition("?")[0])
+    carried = {value.lower().encode() for value in paths if len(paths[value]) > 1}
+    return [word for word in page.words if word not in carried] if carried else page.words
+
+
+def _links_without(page: Specimen, name: str) -> frozenset[str]:
+    links = page.document.links[:_SAMPLED_LINKS]
+    return frozenset(link.url for link in links if name not in dict(_pairs_of(link.url)))
 
 
 def _is_session_id(name: str, new_links: list[str]) -> bool:

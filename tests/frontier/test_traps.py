@@ -3,7 +3,7 @@
 import random
 import re
 from functools import partial
-from itertools import product
+from itertools import count, product
 
 import pytest
 
@@ -54,7 +54,10 @@ def crawl(store, answer, seeds, strategy="bfs", max_pages=400, not_traps=None):
         document = read_page(answer(url).encode(), url, "text/html; charset=utf-8")
         scored = TOPIC.assess(document)
         reply = Fetched(scored, Fingerprint(document), scored.index_fields)
-        *_, findings = advance(frontier.assess(turn.entry, reply))
+        steps = frontier.assess(turn.entry, reply)
+        while not (result := advance(steps)):
+            pass
+        [findings] = result
         new = [link for link in findings.links.values() if link.state is State.NEW]
         frontier.finish(turn, findings, new)
     frontier.save(is_last=True)
@@ -86,6 +89,7 @@ TRAPS = {
     "filters in one step": (partial(traps.path_filters, separator="+"), "http://b/shop/"),
     "related pages": (traps.related, "/related/start"),
     "paging": (traps.paging, "/list?seite=1"),
+    "empty paging": (traps.empty_paging, "/list?page=1"),
     "calendar": (traps.calendar, "/termine/2031/5"),
     "farm": (partial(traps.farm, origins=FARMS), f"{FARMS[0]}/"),
     "farm of more words": (
@@ -118,6 +122,19 @@ def test_a_session_id_is_learned_from_one_copy(store, form, strategy):
     answer = beside_good_pages(traps.sessions(form), form.format(page="home", id="a1b2c3d4e5"))
     _, fetched = crawl(store, answer, [f"{A}/birds/0"], strategy, max_pages=60)
     assert len([url for url in fetched if "/club" in url]) <= 5
+
+
+@pytest.mark.parametrize("paths", [["/club"], ["/club/a", "/club/b", "/club/c"]])
+def test_a_session_id_may_be_a_short_number_and_stand_in_the_text(store, paths):
+    ids = count(1000)
+
+    def answer(url):
+        session, text = next(ids), prose(url.partition("?")[0])
+        shown = f"Visit {session}" if len(paths) > 1 else ""
+        return page(f"heron {text} {shown}", [f"{path}?s={session}" for path in paths])
+
+    _, fetched = crawl(store, answer, [A + paths[0]], max_pages=60)
+    assert len(paths) < len(fetched) <= 5
 
 
 def test_a_site_with_session_ids_is_fetched_whole_and_each_page_about_once(store):

@@ -59,6 +59,12 @@ def paging(url):
     return page(f"{heading}</p><p>{teasers(min(int(number), 2))}", links, title=heading)
 
 
+def empty_paging(url):
+    stem, _, number = url.rpartition("=")
+    links = [(f"{stem}={int(number) + 1}", "next")]
+    return page(f"Page {number} of the heron posts has nothing to show.", links, title="Herons")
+
+
 def calendar(url):
     """`/termine/2031/5`, with a page for each day."""
     year, month, *day = map(int, urlsplit(url).path.split("/")[2:])
