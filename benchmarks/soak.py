@@ -117,7 +117,7 @@ def _texts(running: Running) -> dict[str, str]:
 def _faults(
     web: Web, texts: dict[str, str], items: Items, revisited: Items, hits: list[Hit]
 ) -> dict[str, list[str]]:
-    """Return the URLs or paths at which each kind of fault showed."""
+    """Return the requests or URLs at which each kind of fault showed."""
     before, after = (
         {item["url"] for item in feed if texts.get(item["url"], "\0") in item["text"]}
         for feed in (items, revisited)
@@ -131,18 +131,18 @@ def _faults(
             {item["url"] for item in items + revisited if item["title"] in WALL_TITLES}
         ),
         "disallowed fetches": [hit.path for hit in hits if hit.answer == "disallowed"],
-        "broken delays": [hit.path for hit in _too_early(web, hits)],
+        "broken delays": [*_too_early(web, hits)],
     }
 
 
-def _too_early(web: Web, hits: list[Hit]) -> Iterator[Hit]:
+def _too_early(web: Web, hits: list[Hit]) -> Iterator[str]:
     for host in range(len(web.addresses)):
         delay = DELAY
         for earlier, later in pairwise(hit for hit in hits if hit.host == host):
             if earlier.answer == "robots":
                 delay = max(delay, web.delay_of(host))
             if later.at - earlier.at < (RETRY_AFTER if earlier.answer in ("429", "503") else delay):
-                yield later
+                yield f"{later} after {earlier}"
 
 
 if __name__ == "__main__":

@@ -43,15 +43,17 @@ class Parameters:
         self._urls_by_text: OrderedDict[int, str] = OrderedDict()
         self._texts: OrderedDict[int, int] = OrderedDict()
         """The text that came for a URL, by that URL less one of its parameters."""
-        self._fetched: OrderedDict[int, None] = OrderedDict()
-        """The keys of fetched URLs, less their idle parameters."""
+        self._fetched: OrderedDict[int, int] = OrderedDict()
+        """The key of the first URL that was fetched, by its key less its idle parameters."""
 
     def holds(self, url: str) -> tuple[str, str] | None:
         """Return the pattern and the fault of a URL that is only another spelling of a page."""
         if not (idle := self._idle_in(url)):
             return None
         key = key_of(_without(url, [*idle]))
-        if key not in self._fetched and not self._is_fetched(key):
+        first = self._fetched.get(key)
+        # The first spelling comes again if a kill or a wall has cost its page.
+        if first == key_of(url) or not (first or self._is_fetched(key)):
             return None
         (name, _), (scope, parameter) = next(iter(idle.items()))
         parameter.held += parameter.held >= 0
@@ -78,13 +80,13 @@ class Parameters:
             for name, each in self._parameters.items()
             if each.is_idle or any(map(each.ignores, each.pages))
         ]
-        return {"idle": idle, "fetched": [*self._fetched]}
+        return {"idle": idle, "fetched": self._fetched}
 
     def restore(self, snapshot: dict[str, Any]) -> None:
         for scope, name, is_idle, values, held in snapshot["idle"]:
             pages = {value: set(range(_PAGES_AS_PROOF)) for value in values}
             self._parameters[scope, name] = _Parameter(False, is_idle, pages, held)
-        self._fetched = OrderedDict.fromkeys(snapshot["fetched"])
+        self._fetched = OrderedDict(snapshot["fetched"])
 
     def _note_twins(self, page: Specimen, twin: str, text: int, rulings: Rulings) -> None:
         """Learn from two URLs of one path that gave the same text."""
@@ -127,7 +129,7 @@ class Parameters:
 
     def _note_fetched(self, url: str) -> None:
         if idle := self._idle_in(url):
-            latest(self._fetched, key_of(_without(url, [*idle])), None, _REMEMBERED_PAGES)
+            latest(self._fetched, key_of(_without(url, [*idle])), key_of(url), _REMEMBERED_PAGES)
 
     def _parameter(self, scope: str, name: str) -> _Parameter:
         return latest(self._parameters, (scope, name), _Parameter(), _REMEMBERED_NAMES)

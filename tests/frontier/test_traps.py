@@ -149,6 +149,14 @@ def test_a_site_with_session_ids_is_fetched_whole_and_each_page_about_once(store
     assert len(first + resumed) <= 52
 
 
+def test_a_page_with_a_session_id_is_asked_for_again_once_it_is_taken_back(store):
+    answer = traps.sessions()
+    frontier, fetched = crawl(store, answer, [f"{A}/club/home"])
+    [photos] = [url for url in fetched if "photos" in url]
+    frontier.apply(Change(withdrawn={key_of(photos): "wall"}))
+    assert crawl(store, answer, [])[1] == [photos]
+
+
 def test_a_parameter_that_changes_no_page_is_learned_and_one_that_does_is_not(store):
     def answer(url):
         name, _, query = path_of(url)[1:].partition("?")
