@@ -30,6 +30,7 @@ LONGEST_REST = 8
 MOST_PAGES_OF_A_LISTING = 20
 
 _DAYS_BETWEEN_POSTS = 31
+_WORD = re.compile(r"\w+")
 # New posts appear on a listing's first page, and never in the archive of a past month.
 _LATER_PAGE = re.compile(r"[/?&](?:page|paged|start|offset)[/=-]?(?!1\b)\d+/?(?:&|$)", re.I)
 _ARCHIVE = re.compile(r"/(?:19|20)\d\d(?:/\d\d){0,2}/?$")
@@ -39,7 +40,7 @@ class Watch:
     def __init__(self, store: Store, run: int, seeds: Sequence[str]) -> None:
         """Queue the sources, and move the links that were known before to the backlog."""
         self._run = run
-        self._sources = Sources(store.database)
+        self._pages, self._sources = store.pages, Sources(store.database)
         runs = store.runs.all()
         first = store.runs.latest().start  # a killed run's work is part of this one
         earlier = [each for each in runs if each.number < first] or runs[:1]
@@ -84,12 +85,8 @@ class Watch:
                 places[link.place].append((link, entry))
         headlines = max(places.values(), key=_anchor_length, default=[])
         page = notes_of(listing).get("page", 0) + 1
-        if (
-            following
-            and headlines
-            and _is_news(headlines[-1][1])
-            and page < MOST_PAGES_OF_A_LISTING
-        ):
+        is_full = bool(headlines) and _is_news(headlines[-1][1])
+        if following and is_full and page < MOST_PAGES_OF_A_LISTING:
             following.watch = notes_of(following) | {"page": page}
             if following.state is not State.NEW:
                 self._sources.prepare_to_reopen(following)
@@ -104,7 +101,8 @@ class Watch:
         new = [each for each in change.added if each.state is State.WAITING and not each.kind]
         is_source = _is_source(entry)
         is_old = bool(record and not is_source and _is_old(record, entry))
-        if record and record.news_run == self._run and (is_old or _only_points_on(record, new)):
+        is_told = record is not None and record.news_run == self._run
+        if record and is_told and (is_old or self._only_points_on(record, new)):
             record.status, record.news_run = "unchanged", 0
 
         # An undated page leads on only if a source lists it, or the run might never end.
@@ -123,6 +121,19 @@ class Watch:
             change.reopened += [link.key for link in held]
         if new and _quiet(entry):
             entry.watch = notes_of(entry) | {"quiet": 0}
+
+    def _only_points_on(self, record: Record, new_links: Sequence[Entry]) -> bool:
+        """Whether a page is a listing, or has changed as one does: by gaining headlines."""
+        if record.kind == "listing":
+            return record.status != "gone"
+        if record.status != "changed" or not new_links:
+            return False
+        anchors = {link.anchor for link in new_links}
+        if path_of(record.url) == "/" or not anchors.isdisjoint(record.text.split("\n")):
+            return True
+        earlier = self._pages.get(record.key)
+        known_words = _WORD.findall(" ".join([earlier.text if earlier else "", *anchors]))
+        return set(_WORD.findall(record.text)) <= set(known_words)
 
     def _due(self, seed_urls: Sequence[str], lists: list[Entry], most: int) -> list[Entry]:
         """Return the seeds, the sitemaps and main feeds, and the listings whose turn has come."""
@@ -218,14 +229,6 @@ def _is_old(record: Record, entry: Entry) -> bool:
         with suppress(ValueError, OverflowError):
             day = parsedate_to_datetime(record.last_modified).date().isoformat()
     return bool(day) and day < notes_of(entry).get("since", "")
-
-
-def _only_points_on(record: Record, new_links: Sequence[Entry]) -> bool:
-    """Whether a page is a listing, or has changed as one does: by a headline that is a new link."""
-    if record.kind == "listing":
-        return record.status != "gone"
-    anchors = {link.anchor for link in new_links}
-    return record.status == "changed" and not anchors.isdisjoint(record.text.split("\n"))
 
 
 def _days_before(day: str, days: int) -> str:

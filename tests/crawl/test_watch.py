@@ -155,3 +155,17 @@ def test_news_that_has_moved_on_to_a_listings_later_pages_is_found(job, a):
     news = publish(30)[:10]
     assert job.watch(max_pages=99, sitemaps="false") == sorted(["/", "/page/2", "/page/3", *news])
     assert job.news() == [(path, "new") for path in sorted(news)]
+
+
+def test_a_seed_is_news_when_its_own_words_change_and_not_when_it_gains_a_link(job, a):
+    def publish(path, sentence):
+        a[path] = post(path, None).replace("</p>", f" {sentence}</p>")
+
+    publish("/points", "")
+    publish("/tells", "")
+    job.crawl(seeds=f"{a.url('/points')},{a.url('/tells')}")
+    a.fill(["/1", "/2"], "heron")
+    publish("/points", '<a href="/1">Herons are back</a>')
+    publish("/tells", 'The colony has doubled, <a href="/2">says a count</a>.')
+    job.watch()
+    assert job.news() == [("/1", "new"), ("/2", "new"), ("/tells", "changed")]
