@@ -24,10 +24,13 @@ _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "srcset")
 _CANDIDATE = re.compile(r"[\s,]*(\S*[^\s,])(?:\s+(\d+(?:\.\d+)?)[wx])?")
 _LANGUAGE = re.compile(r"\b(?:language|highlight-source|highlight)-([\w+#]+)")
 _MARKUP = re.compile(r"^[#>]|^[-=~`]{3}|<(?=[a-zA-Z/!])|\](?=\()")
-# The converter writes tags where Markdown cannot mark emphasis, and a backslash for an empty line.
+# The converter writes tags for what Markdown cannot mark, and a backslash for an empty line.
 _LEFTOVER = re.compile(
-    r"(?P<code>(?<![\\`])(`+).+?\2)|(?<!\\)</?(?:strong|em|del)>|^\\\n", re.S | re.M
+    r"(?P<code>(?<![\\`])(`+).+?\2)|(?<!\\)(?:</?(?:strong|em|del|s|code)>|(?P<br>(?:<br> ?)+))"
+    r"|^\\\n",
+    re.DOTALL | re.MULTILINE,
 )
+_MAX_COLUMNS, _MAX_CELLS = 100, 100_000
 _SPACE = re.compile(r"[^\S \n\t]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\ufeff]")
 
@@ -76,7 +79,11 @@ def _from_html(html: str, url: str, encoding: str, options: ContentOptions) -> s
     for element in root.select("h1, h2, h3, h4, h5, h6, li:not(:has(li))"):
         if not element.text.strip():
             element.replace_with(*element.select("img"))
-    return _LEFTOVER.sub(r"\g<code>", root.to_markdown(_STYLE)).strip()
+    return _LEFTOVER.sub(_without_leftover, root.to_markdown(_STYLE)).strip()
+
+
+def _without_leftover(found: re.Match[str]) -> str:
+    return found["code"] or (" " if found["br"] else "")
 
 
 def _prune(outline: Outline, kept: bytearray) -> None:
@@ -146,6 +153,41 @@ def _mend_tables(root: Element) -> None:
             if part.closest("table") == table:
                 part.tag = "div"
         table.tag = "div"
+    for table in root.select("table"):
+        _make_grid(table)
+
+
+def _make_grid(table: Element) -> None:
+    """Give every row as many cells, or the converter leaves the table as HTML."""
+    rows: list[list[Element]] = []
+    reaching: dict[int, tuple[int, str]] = {}  # by column: the last row of a cell, and its text
+    for number, row in enumerate(table.select("tr:has(td, th)")):
+        cells: list[Element] = []
+        own = row.select("td, th")[::-1]
+        while own:
+            last, text = reaching.get(len(cells), (-1, ""))
+            if last >= number:
+                cells.append(Element("td", None, [Text(text)]))
+                continue
+            cell = own.pop()
+            for column in range(_span(cell, "colspan") if len(cells) < _MAX_COLUMNS else 1):
+                if (height := _span(cell, "rowspan")) > 1:
+                    reaching[len(cells)] = number + height - 1, "" if column else cell.text[:200]
+                cells.append(Element("td", None, [] if column else list(cell)))
+        rows.append(cells)
+    width = max(map(len, rows), default=0)
+    if width * len(rows) > _MAX_CELLS:
+        table.replace_with(*(Element("p", None, list(cell)) for cells in rows for cell in cells))
+        return
+    for cells in rows:
+        cells += [Element("td") for _ in range(width - len(cells))]
+    captions = table.select("caption")
+    table.replace_with(Element("table", None, [*captions, *(Element("tr", None, r) for r in rows)]))
+
+
+def _span(cell: Element, name: str) -> int:
+    value = (cell.attr(name) or "").strip()[:3]
+    return min(max(int(value), 1), _MAX_COLUMNS // 5) if value.isdecimal() else 1
 
 
 def _name_code_languages(root: Element) -> None:

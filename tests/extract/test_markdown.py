@@ -58,6 +58,12 @@ def test_without_a_body_the_text_has_its_headings():
         ("<p><br><b>a?</b>b<br><br>c <code>&lt;em></code>", "a?b  \nc `<em>`"),
         ("<p>a&nbsp;b &amp; c&#x1b;</p><p>&nbsp;</p><h2> </h2><p>d", "a b & c\n\nd"),
         ("<p>see <a href='/x#y'>x</a>", "see [x](http://a.test/x)"),
+        (
+            "<table><tr><th colspan=2>a&amp;b<tr><td rowspan=2>c<td><b>d</b><tr><td>e</table>",
+            "| a&b |  |\n| --- | --- |\n| c | **d** |\n| c | e |",
+        ),
+        ("<p><b>a<br><br> b</b>", "**a b**"),
+        ("<table><tr><td>a<td>b<tr><td>c</table>", "| a | b |\n| --- | --- |\n| c |  |"),
         ("", ""),
     ],
     ids=lambda value: value[:30],
