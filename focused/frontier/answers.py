@@ -3,9 +3,11 @@
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
+from typing import Any, Self
 from urllib.parse import unquote
 
-from focused.extract import Document
+from focused.extract import Document, Link
 from focused.net.urls import host_of, key_of, path_of
 from focused.store import Entry, LinkKind
 
@@ -35,7 +37,8 @@ class Answer:
         names = {document.title.lower(), document.headline.lower()}
         self._echoes = [echo for echo in _echoes_of(asked, entry.url) if echo not in names]
         self._text, self._length = document.text[:_COMPARED_TEXT], len(document.text)
-        self._links = [link.url for link in document.links if link.in_content][:_COMPARED_LINKS]
+        links = (link.url for link in document.links if link.in_content)
+        self._links = [*islice(links, _COMPARED_LINKS)]
         self.title = self._without_echoes(document.title)
         self.quote = " ".join(f"{document.title} {document.text[:200]}".split())[:60]
         is_long = self._length >= LONG_TEXT
@@ -47,6 +50,17 @@ class Answer:
         # Parameters often make no difference, so they count only for a page of little worth.
         path = path_of(asked).partition("?")[0].rstrip("/").lower()
         self.place = path if is_long or is_on_topic else f"{path} {entry.anchor}"
+
+    def dump(self) -> list[Any]:
+        """Return what `load` needs to know this answer again."""
+        return [self.url, self.title, self._text, self._links, self._length]
+
+    @classmethod
+    def load(cls, url: str, title: str, text: str, links: list[str], length: int) -> Self:
+        document = Document(url, title, text=text, links=[*map(Link, links)])
+        answer = cls(Entry(key_of(url), url, host_of(url)), document, is_on_topic=False)
+        answer._length = length
+        return answer
 
     @cached_property
     def words(self) -> set[str]:

@@ -15,7 +15,7 @@ _REDIRECTS_IN_A_ROW = 5
 _FAMILY_TOLERANCE, _SECTION_TOLERANCE, _HOST_TOLERANCE = 4, 8, 12
 _SETBACK = 100
 _PROBES = {4**power for power in range(1, 12)}
-_REMEMBERED_KEYS = 10_000
+_REMEMBERED_KEYS, _REMEMBERED_WALLS = 10_000, 50
 
 
 @dataclass(slots=True)
@@ -63,7 +63,10 @@ class Walls:
         self._redirects: dict[str, _Redirects] = {}
         self._wall_urls: set[str] = set()
         """The walls whose links were followed before they were known for walls."""
-        self._wall_targets: set[int] = set()
+        # A later run may have too few links left to know a wall by.
+        self._wall_targets: set[int] = {*(store.fact("wall_targets") or ())}
+        for known in store.fact("walls") or ():
+            self._answers.add(Answer.load(*known)).is_wall = True
         self._missing: dict[str, list[int]] = {}
         """For each host, the entries that were not found since its last page."""
         self._doubted: set[int] = set()
@@ -84,6 +87,8 @@ class Walls:
         if not group.is_wall and not group.has_enough(answer):
             return False if len(group.members) > 1 else self._note_page(entry, change)
         earlier = [] if group.is_wall else group.to_withdraw()
+        if earlier and earlier[0] is group.members[0]:
+            self._remember("walls", answer.dump())
         group.is_wall, keys = True, [each.key for each in earlier]
         for each in earlier:
             self._wall_urls.add(each.url)
@@ -103,6 +108,8 @@ class Walls:
                 return False
             self._wall_targets.add(target)
             keys = [key for key in redirects.keys if not _is_article(self._store.pages.get(key))]
+            if len(keys) == len(redirects.keys):
+                self._remember("wall_targets", target)
         self._note_wall(entry, f"redirects many URLs to {url[:100]}", keys, change)
         return True
 
@@ -137,7 +144,7 @@ class Walls:
     def _has_lost_its_text(self, entry: Entry, document: Document) -> bool:
         stored = self._store.pages.get(entry.key) if entry.revisit else None
         old = {*stored.text.split()} if stored and not stored.hidden else set()
-        return len(old.intersection(document.text.split())) < len(old) / 2
+        return bool(old) and len(old.intersection(document.text.split())) < len(old) / 2
 
     def _note_page(self, entry: Entry, change: Change) -> bool:
         self._missing.pop(entry.host, None)
@@ -153,6 +160,9 @@ class Walls:
         change.withdrawn |= {key: WALL for key in earlier if key != entry.key}
         self.sightings[self._names_of(entry)[0][0]] = what
         self._count_walls(entry, min(len(earlier), _FAMILY_TOLERANCE - 1) or 1)
+
+    def _remember(self, fact: str, wall: object) -> None:
+        self._store.set_fact(fact, [*(self._store.fact(fact) or ()), wall][-_REMEMBERED_WALLS:])
 
     def _count_walls(self, entry: Entry, count: int) -> bool:
         """Return whether links will now be passed over."""

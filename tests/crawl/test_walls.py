@@ -75,6 +75,14 @@ def test_a_wall_replaces_no_stored_page(scrapy, a, wall):
     assert texts(done.items) == texts(before)
 
 
+def test_a_job_knows_a_wall_again_at_first_sight(scrapy, a):
+    blog(a, challenge)
+    scrapy.crawl(seeds=a.url(), JOBDIR="job")
+    blog(a)
+    a[POSTS[-1]] = challenge
+    assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS[:-1]])
+
+
 def test_links_that_were_all_missing_for_a_while_are_fetched_by_a_resume(scrapy, a):
     blog(a, lambda hit: Reply(status=404))
     assert scrapy.crawl(seeds=a.url(), JOBDIR="job").skipped("HTTP 404") == len(POSTS)
