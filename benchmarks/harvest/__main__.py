@@ -1,79 +1,67 @@
 """Print the figures of docs/harvest.md as Markdown tables."""
 
 import argparse
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from statistics import mean
+from statistics import harmonic_mean, mean
 
-from benchmarks.harvest.ablation import ablation
 from benchmarks.harvest.cost import cost
-from benchmarks.harvest.crawl import crawl, crawl_from_portal
+from benchmarks.harvest.crawl import crawl
+from benchmarks.harvest.marks import marked_crawl, without
+from benchmarks.harvest.outlook import outlook_error
 from benchmarks.harvest.plot import plot
 from benchmarks.harvest.replay import replay
 from benchmarks.harvest.run import Run, precision_and_recall
 from benchmarks.testweb import MODES, SUITES, Task, load_tasks
-from focused.strategies import STRATEGIES, strategy_class
-
-Runs = dict[tuple[str, str], list[Run]]
-"""By strategy and mode."""
+from focused.strategies import strategy_class
+from focused.strategies.learned import Learned
 
 
-def strategies(options: argparse.Namespace) -> None:
-    run = _replay if options.replay else crawl
-    runs = _compare(run, load_tasks(options.suite, options.only), options.strategy or STRATEGIES)
-    if options.plot:
-        plot(runs, options.plot)
-
-
-def held_out(options: argparse.Namespace) -> None:
-    tasks = load_tasks("held-out", options.only)
-    _compare(_replay if options.replay else crawl, tasks, options.strategy or ["learned", "shark"])
-
-
-def portal(options: argparse.Namespace) -> None:
-    tasks = load_tasks("testweb", options.only)
-    _compare(crawl_from_portal, tasks, options.strategy or ["learned", "shark"])
-
-
-def signals(options: argparse.Namespace) -> None:
-    names = ("testweb", "held-out")
-    heads = [f"{suite}, {mode}" for suite in names for mode in MODES]
-    suites = [load_tasks(suite, options.only) for suite in names]
-    _table(["Without", *heads], ablation(suites))
-
-
-def costs(options: argparse.Namespace) -> None:
-    tasks = load_tasks("testweb", options.only or "linux-networking|jdk-crypto")
-    heads = ["Task", "Mean ms", "Longest ms", "Entries written", "Snapshot MB"]
-    _table(heads, ((task.name, cost(task)) for task in tasks))
-
-
-PARTS = {
-    "strategies": strategies,
-    "held-out": held_out,
-    "portal": portal,
-    "ablation": signals,
-    "cost": costs,
-}
-
-
-def _replay(task: Task, mode: str, strategy: str) -> Run:
-    return replay(task, mode, strategy_class(strategy))
-
-
-def _compare(run: Callable[[Task, str, str], Run], tasks: list[Task], names: Iterable[str]) -> Runs:
-    runs: Runs = {}
-    for name in names:
-        for mode in MODES:
-            runs[name, mode] = [run(task, mode, name) for task in tasks]
-        by_mode = [runs[name, mode] for mode in MODES]
+def harvest(tasks: list[Task], options: argparse.Namespace) -> None:
+    runs: dict[tuple[str, str], list[Run]] = {}
+    modes = options.mode or MODES
+    for name in options.strategy or ["learned"]:
+        for mode in modes:
+            runs[name, mode] = [
+                replay(task, mode, strategy_class(name))
+                if options.replay
+                else crawl(task, mode, name)
+                for task in tasks
+            ]
+        by_mode = [runs[name, mode] for mode in modes]
         rows = [
             (each[0].task.name, [r.harvest for r in each]) for each in zip(*by_mode, strict=True)
         ]
         rows.append(("mean harvest", [mean(r.harvest for r in each) for each in by_mode]))
         precision, recall = zip(*map(precision_and_recall, by_mode), strict=True)
-        _table([name, *MODES], [*rows, ("precision", precision), ("recall", recall)])
-    return runs
+        _table([name, *modes], [*rows, ("precision", precision), ("recall", recall)])
+    if options.plot:
+        plot(runs, options.plot)
+
+
+def outlook(tasks: list[Task], options: argparse.Namespace) -> None:
+    modes = options.mode or MODES
+    errors = [mean(outlook_error(task, mode) for task in tasks) for mode in modes]
+    _table(["", *modes], [("mean error in 100 fetches", errors)])
+
+
+def marks(tasks: list[Task], options: argparse.Namespace) -> None:
+    rows = []
+    for mode in options.mode or MODES:
+        plain = [replay(task, mode, Learned) for task in tasks]
+        steered, marked = zip(*(marked_crawl(task, mode) for task in tasks), strict=True)
+        harvests = [mean(run.harvest for run in runs) for runs in (plain, steered)]
+        unmarked = (list(map(without, runs, marked)) for runs in (plain, steered))
+        rows.append((mode, harvests + [harmonic_mean(precision_and_recall(r)) for r in unmarked]))
+    _table(["", "Harvest", "with marks", "F1 on unmarked pages", "with marks"], rows)
+
+
+def costs(tasks: list[Task], options: argparse.Namespace) -> None:
+    heads = ["Task", "Mean ms", "Longest ms", "Entries written", "Snapshot MB"]
+    _table(heads, ((task.name, cost(task)) for task in tasks))
+
+
+PARTS = {"harvest": harvest, "outlook": outlook, "marks": marks, "cost": costs}
 
 
 def _table(heads: Sequence[str], rows: Iterable[tuple[str, Sequence[float]]]) -> None:
@@ -84,20 +72,18 @@ def _table(heads: Sequence[str], rows: Iterable[tuple[str, Sequence[float]]]) ->
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks.harvest", description=__doc__)
-    parser.add_argument(
-        "parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)}; default: all"
-    )
-    parser.add_argument("--strategy", action="append", help="a name or an import path; repeatable")
+    parser.add_argument("part", nargs="?", choices=PARTS, default="harvest")
+    parser.add_argument("--suite", action="append", choices=SUITES, help="default: all but tuning")
+    parser.add_argument("--mode", action="append", choices=MODES, help="default: all")
+    parser.add_argument("--strategy", action="append", help="a name or an import path")
     parser.add_argument("--only", default="", help="a regular expression for the tasks' names")
-    parser.add_argument("--suite", choices=SUITES, default="testweb", help="for `strategies`")
     parser.add_argument("--replay", action="store_true", help="walk the pages offline")
-    parser.add_argument("--plot", type=Path, help="a PNG file for the curves of `strategies`")
+    parser.add_argument("--plot", type=Path, help="a PNG file for the curves of the last suite")
     options = parser.parse_args()
-    if unknown := set(options.parts) - set(PARTS):
-        parser.error(f"no such part: {', '.join(sorted(unknown))}")
-    for part in options.parts or PARTS:
-        print(f"\n## {part}")
-        PARTS[part](options)
+    for suite in options.suite or [each for each in SUITES if each != "tuning"]:
+        if tasks := load_tasks(suite, options.only):
+            print(f"\n## {suite}")
+            PARTS[options.part](tasks, options)
 
 
 if __name__ == "__main__":

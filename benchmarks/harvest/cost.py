@@ -1,15 +1,16 @@
 """What the learned strategy costs over a long replay, parsing and scoring aside."""
 
 from collections.abc import Iterable
-from importlib import import_module
 from itertools import islice
 from statistics import mean
 from time import process_time
 
 import msgpack
 
-from benchmarks.harvest.replay import topic_of, walk_of
+from benchmarks.harvest.walk import Walk
 from benchmarks.testweb import Task
+from focused.extract import read_page
+from focused.scorers import ScoredPage, Topic
 from focused.store.entry import Entry
 from focused.strategies import Visit
 from focused.strategies.learned import Learned
@@ -28,9 +29,11 @@ def cost(task: Task) -> list[float]:
             times.append(1000 * (process_time() - start))
             return changed
 
-    import_module("sklearn.linear_model")  # a cost of the crawl, and of no page
-    strategy = Timed(topic_of(task, "query"))
-    walk = walk_of(task, strategy)
+    def fetch(url: str) -> ScoredPage:
+        return strategy.topic.assess(read_page(task.read(url), url, "text/html; charset=utf-8"))
+
+    strategy = Timed(Topic(task.query))
+    walk = Walk(strategy, fetch, [task.seed_url])
     pages = sum(1 for _ in islice(walk, _PAGES))
     size = len(msgpack.packb(strategy.snapshot()))
     return [mean(times), max(times), walk.writes / pages, size / 1e6]

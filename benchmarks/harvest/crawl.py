@@ -8,40 +8,51 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.harvest.run import Run
-from benchmarks.testweb import Served, Task, load_site, serve
+from benchmarks.testweb import Task, serve
+from benchmarks.testweb.tasks import PORTAL
+from focused.net.urls import host_of, origin_of, path_of
 
 _PROJECT = Path(__file__).parents[2]
-_PORTAL_LINKS = {"foldoc": "/wiki/computer", "linux": "/", "jdk": "/", "postgres": "/"}
 
 
 def crawl(task: Task, mode: str, strategy: str) -> Run:
-    with serve(task.site.read) as served:
-        return _run(task, mode, served, {"strategy": strategy, "seeds": served.origin + task.seed})
-
-
-def crawl_from_portal(task: Task, mode: str, strategy: str) -> Run:
-    """Start at a page that links to all four sites, each on its own address, by number alone."""
+    """Crawl the task's sites, each on a loopback address of its own."""
     log: list[str] = []
+    served: dict[str, str] = {}
     with ExitStack() as stack:
-        links, addresses = [], ["127.0.0.1"]
-        for number, (name, start) in enumerate(_PORTAL_LINKS.items(), 1):
-            site = load_site(name)
-            addresses.append(f"127.0.0.{number + 1}")
-            served = stack.enter_context(serve(site.read, addresses[-1], log=log))
-            if site.folder == task.site.folder:
-                wanted, start = served, task.seed
-            links.append(f'<li><a href="{served.origin}{start}">Site {number}</a>')
-        page = f"<title>Portal</title><ul>{''.join(links)}</ul>".encode()
-        portal = stack.enter_context(serve({"/": page}.get, addresses[0], log=log))
-        scope = {"seeds": f"{portal.origin}/", "allowed_domains": ",".join(addresses)}
-        return _run(task, mode, wanted, {"strategy": strategy, **scope})
+        for number, site in enumerate(task.starts, 2):
+            server = stack.enter_context(serve(site.read, f"127.0.0.{number}", log=log))
+            served[site.origin] = server.origin
+        portal = task.read(PORTAL)
+        for name, origin in served.items():
+            portal = portal.replace(name.encode(), origin.encode())
+        served[origin_of(PORTAL)] = stack.enter_context(serve({"/": portal}.get, log=log)).origin
+        arguments = {
+            "strategy": strategy,
+            "seeds": served[origin_of(task.seed_url)] + task.seed,
+            "allowed_domains": ",".join(host_of(f"{origin}/") for origin in served.values()),
+            "max_pages": str(task.budget),
+        }
+        relevant = _run(task, mode, arguments)
+    names = {origin: name for name, origin in served.items()}
+    fetched, relevant = (
+        [names[origin_of(u)] + path_of(u) for u in urls] for urls in (log, relevant)
+    )
+    return Run(task, fetched, set(relevant))
 
 
-def _run(task: Task, mode: str, served: Served, arguments: dict[str, str]) -> Run:
+def _run(task: Task, mode: str, arguments: dict[str, str]) -> list[str]:
+    """Return the URLs that the crawl finds relevant."""
     with TemporaryDirectory() as examples, TemporaryDirectory() as output:
+        for number, page in enumerate(task.examples()):
+            Path(examples, f"example{number}.html").write_text(page, "utf-8")
+        topic = {
+            "query": f"query={task.query}",
+            "sentence": f"about={task.sentence}",
+            "examples": f"examples={examples}",
+        }[mode]
         feed = Path(output, "pages.jsonl")
-        arguments |= task.topic_arguments(mode, Path(examples)) | {"max_pages": str(task.budget)}
-        command = [sys.executable, "-m", "scrapy", "crawl", "focused", "-O", str(feed)]
+        command = [sys.executable, "-m", "scrapy", "crawl", "focused", "-O", str(feed), "-a", topic]
         command += [f"-a{name}={value}" for name, value in arguments.items()]
         command += ["-sDOWNLOAD_DELAY=0", "-sAUTOTHROTTLE_ENABLED=0"]
         done = subprocess.run(
@@ -50,10 +61,4 @@ def _run(task: Task, mode: str, served: Served, arguments: dict[str, str]) -> Ru
         if done.returncode:
             sys.exit(f"{done.stderr[-2000:]}\n{task.name} by {mode}: exit {done.returncode}")
         with feed.open(encoding="utf-8") as lines:
-            relevant = [page["url"] for page in map(json.loads, lines) if page["relevant"]]
-    # A page of another host keeps its whole URL, so it is never taken for an on-topic path.
-    return Run(
-        task,
-        [url.removeprefix(served.origin) for url in served.log],
-        {url.removeprefix(served.origin) for url in relevant},
-    )
+            return [page["url"] for page in map(json.loads, lines) if page["relevant"]]

@@ -1,124 +1,183 @@
-"""Fit the learned strategy's weights on the testweb and tuning suites, and print them."""
+"""Fit the learned strategy's model from nothing, and write it into the package.
 
-import argparse
-from collections.abc import Callable, Sequence
+The first walks follow a plain guess. Each later round walks with the model that the earlier ones
+gave, so that it is fitted on the situations that it gets itself into (DAgger; Ross et al., 2011).
+"""
+
+import gc
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean
+from typing import Any, cast
 
 import numpy as np
-from scipy.optimize import minimize
 
-from benchmarks.harvest.lessons import Choice, Lessons
-from benchmarks.testweb import load_tasks
-from focused.strategies.table import Floats, logistic
-from focused.strategies.weights import BIAS, Signals, Weights, shipped_weights
+import focused.strategies.learned
+from benchmarks.harvest.lessons import BEST_LINKS, OUTLOOK, Lessons
+from benchmarks.harvest.training import Array, train
+from benchmarks.testweb import MODES, load_tasks
+from focused.strategies.learned.network import Model, Network, Signals
+from focused.strategies.learned.table import Floats, Ints, logistic
 
-# A signal may only count in the direction that makes sense, which keeps quirks of the sites out.
-_AGAINST = {"worst_word", "poor_parents"}
-_EITHER_WAY = {BIAS, "length", "link_share", "anchor_rarity", "parents", "list_size"}
-_PAGE_PENALTY, _LINK_PENALTY = 0.004, 0.005
+SUITES = ("everyday", "manuals", "portal", "tuning")
+FILE = Path(focused.strategies.learned.__file__).with_name("model.json")
 
-Loss = Callable[[Floats], tuple[float, Floats]]
-"""From log-odds to the loss and its gradient."""
+_ROUNDS = 6
+_REMEMBERED_ROUNDS = 4
 
+# Most signals may only count in the direction that makes sense, which keeps sites' quirks out.
+_AGAINST = re.compile(r".*_misses|worst_word|shape_dead_ends|tag_of_poor")
+_EITHER_WAY = re.compile(
+    r"(is|has|knows|pages|success)_.*|(host|series)_pages|.*listings|length|link_share|examples_agree|usual"
+    r"|best|own_weight|(anchor|slug)_words|rarity|(poor_)?parents|prominence|list_size|new_links"
+)
+# The plainest ones always count, even on a site that is unlike all of these.
+_LEAST_SLOPES = {
+    "anchor_clauses": 0.7,
+    "meaning": 2.0,
+    "hub_words": 2.0,
+    "nearby_fit": 0.3,
+    "list_hits": 0.5,
+    "best_parent": 0.3,
+    "text": 0.5,
+}
 
-def fit(lessons: Lessons) -> Weights:
-    """Return the weights that best predict the lessons' labels."""
-    weights = Weights(shipped_weights())
-    for model, samples in lessons.pages.items():
-        names, values = _matrix([signals for signals, _ in samples])
-        labels = np.concatenate([labels for _, labels in samples])
-        weights[model] = _fit_chances(names, values, labels, _PAGE_PENALTY)
-    weights["seeking"], weights["gathering"] = _fit_links(lessons.choices)
-    return weights
-
-
-def _fit_links(choices: list[Choice]) -> list[dict[str, float]]:
-    """Fit the order of the links first, and then the scale that turns it into chances."""
-    choices = [choice for choice in choices if choice.worth.any()]
-    names, values = _matrix([choice.signals for choice in choices])
-    success = np.concatenate([np.full(len(each.worth), each.success) for each in choices])
-    phases = np.column_stack([1 - success, success])
-    middle, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
-    blended = np.hstack([(values - middle) / spread * phase[:, None] for phase in phases.T])
-    order = _minimise(names * 2, blended, _loss_of_choosing(choices), _LINK_PENALTY)
-
-    worth = np.concatenate([choice.worth for choice in choices]).clip(max=1)
-    scale = _fit_chances(
-        ["order", "success"], np.column_stack([blended @ order, success]), worth, 0
-    )
-    models = []
-    for phase, part in enumerate(np.split(order * scale["order"], 2)):
-        bias = scale[BIAS] + phase * scale["success"] - part @ (middle / spread)
-        models.append({BIAS: bias, **dict(zip(names, part / spread, strict=True))})
-    return models
+# What a link is worth: see `_gains`.
+_GAIN, _MOST_FINDS, _SECOND_STEP, _PLENTY, _WASTE = 1.0, 12, 0.15, 8, 0.15
+_UNITS, _DECAY, _STEPS = 48, 0.0005, 4000
+_RANKING = 0.1
 
 
-def _loss_of_choosing(choices: list[Choice]) -> Loss:
-    """Let each choice be drawn by softmax: reward its expected worth, and ranking the best high."""
-    sizes = [len(choice.worth) for choice in choices]
-    starts, of_row = np.cumsum([0, *sizes[:-1]]), np.repeat(np.arange(len(sizes)), sizes)
-    stands_for = np.concatenate([choice.stands_for for choice in choices])
-    worth = np.concatenate([choice.worth / choice.worth.max() for choice in choices])
-    stakes = np.array([min(choice.worth.max(), 1) for choice in choices])
-    stakes /= stakes.sum()
-
-    def shares(values: Floats) -> Floats:
-        return values / np.add.reduceat(values, starts)[of_row]
-
-    ideal = shares(worth**2 * stands_for)
-
-    def loss(log_odds: Floats) -> tuple[float, Floats]:
-        drawn = shares(
-            stands_for * np.exp(log_odds - np.maximum.reduceat(log_odds, starts)[of_row])
+def _guess(bias: float, **weights: float) -> Network:
+    def log_odds(signals: Signals, count: int) -> Any:
+        return sum(
+            (weight * signals[name] for name, weight in weights.items()), np.full(count, bias)
         )
-        expected = np.add.reduceat(drawn * worth, starts)
-        surprise = -np.add.reduceat(ideal * np.log(drawn + 1e-30), starts)
-        regret = drawn * (expected[of_row] - worth) / (expected[of_row] + 0.02)
-        value = stakes @ (surprise / 2 - np.log(expected + 0.02))
-        return value, stakes[of_row] * (regret + (drawn - ideal) / 2)
 
-    return loss
+    return cast(Network, log_odds)
 
 
-def _fit_chances(
-    names: list[str], values: Floats, labels: Floats, penalty: float
-) -> dict[str, float]:
-    def loss(log_odds: Floats) -> tuple[float, Floats]:
-        value = np.mean(np.logaddexp(0, log_odds) - labels * log_odds)
-        return value, (logistic(log_odds) - labels) / len(labels)
-
-    middle, spread = values.mean(axis=0), values.std(axis=0) + 1e-9
-    standard = np.column_stack([np.ones(len(values)), (values - middle) / spread])
-    bias, *fitted = _minimise([BIAS, *names], standard, loss, penalty)
-    weights = fitted / spread
-    return {BIAS: bias - weights @ middle, **dict(zip(names, weights, strict=True))}
+FIRST_GUESS = {
+    "text": _guess(-2.0, centred_meaning=6, score=1, as_like_as_peers=1, title_fit=1),
+    "page": _guess(-0.5, text=1),
+    "link": _guess(
+        -5.0, fit=3, meaning_z=0.5, list_hits=2, listing_fit=2, series_hits=2, list_misses=-2
+    ),
+}
 
 
-def _minimise(names: list[str], values: Floats, loss: Loss, penalty: float) -> Floats:
-    def penalised(weights: Floats) -> tuple[float, Floats]:
-        value, gradient = loss(values @ weights)
-        return value + penalty * weights @ weights, gradient @ values + 2 * penalty * weights
+def fit(rounds: Sequence[Lessons]) -> Model:
+    """Return the networks that best predict the truth from what these walks saw."""
+    model = {
+        "text": _fit_chances(rounds, "text", units=12),
+        "page": _fit_chances(rounds, "page", units=8),
+        "link": _fit_links(rounds),
+    }
+    if any(each.samples["outlook"].signals for each in rounds):
+        model["outlook"] = _fit_chances(rounds, "outlook", units=8)
+    return model
 
-    bounds = [
-        (None, None) if name in _EITHER_WAY else (None, 0) if name in _AGAINST else (0, None)
-        for name in names
-    ]
-    start, options = np.zeros(len(names)), {"maxiter": 40}
-    return minimize(penalised, start, jac=True, bounds=bounds, options=options).x
+
+def _fit_chances(rounds: Sequence[Lessons], network: str, units: int) -> Network:
+    names, signals, facts = _joined(rounds, network)
+    labels = np.concatenate(facts, axis=1).T
+
+    def gradient(log_odds: Floats, batch: Ints) -> Any:
+        return logistic(log_odds) - labels[batch]
+
+    samples = np.concatenate(signals, axis=1).T[:, None, :]
+    return train(names, samples, gradient, _slopes(names), units, decay=0.002, steps=800)
 
 
-def _matrix(samples: Sequence[Signals]) -> tuple[list[str], Floats]:
-    names = list(samples[0])
-    columns = [np.concatenate([signals[name] for signals in samples]) for name in names]
-    return names, np.column_stack(columns)
+def _fit_links(rounds: Sequence[Lessons]) -> Network:
+    """Fit the odds of finds to wasted fetches, and the order of the links at each moment."""
+    names, signals, facts = _joined(rounds, "link")
+    on_topic, one, two, others, _, scarce, plenty, stands_for = np.array(facts).transpose(1, 0, 2)
+    gains = _gains(1.5 * scarce, two / np.sqrt(1 + (one + others) / 10), others, plenty)
+    finds, wasted = on_topic + gains, 1 - on_topic + _WASTE * gains
+    # The links far down the queue are many, but it matters less to know their odds.
+    weights, rest = stands_for.copy(), stands_for[:, BEST_LINKS:]
+    weights[:, BEST_LINKS:] *= np.minimum(1, BEST_LINKS / 2 / (rest.sum(1, keepdims=True) + 1e-9))
+    rate = finds / (finds + wasted)
+    ideal = stands_for * rate**2
+    stakes = np.minimum(4 * ideal.sum(1, keepdims=True), 1)
+    ideal /= ideal.sum(1, keepdims=True) + 1e-9
+
+    def gradient(log_odds: Floats, batch: Ints) -> Any:
+        of_odds = logistic(log_odds) * (finds + wasted)[batch] - finds[batch]
+        # Let a link be drawn by softmax: reward its expected rate, and ranking the best ones high.
+        drawn = stands_for[batch] * np.exp(log_odds - log_odds.max(1, keepdims=True))
+        drawn /= drawn.sum(1, keepdims=True)
+        expected = (drawn * rate[batch]).sum(1, keepdims=True)
+        of_order = drawn * (expected - rate[batch]) / (expected + 0.05) + drawn - ideal[batch]
+        return weights[batch] * of_odds / (1.5 * BEST_LINKS) + _RANKING * stakes[batch] * of_order
+
+    samples = np.array(signals).transpose(0, 2, 1)
+    return train(names, samples, gradient, _slopes(names), _UNITS, _DECAY, _STEPS)
+
+
+def _gains(one_step: Floats, two_steps: Floats, others: Floats, plenty: Floats) -> Floats:
+    """Return how many further finds a fetch is credited with.
+
+    Finds count for less among many `others`, from which the crawl must still tell them, and while
+    `plenty` of on-topic links wait anyway.
+    """
+    finds = one_step * (one_step + 1) / (one_step + 1 + others / 50) + _SECOND_STEP * two_steps
+    gains: Floats = _GAIN * finds / (1 + finds / _MOST_FINDS) / (1 + plenty / _PLENTY)
+    return gains
+
+
+def _joined(rounds: Sequence[Lessons], network: str) -> tuple[list[str], list[Array], list[Floats]]:
+    parts = [each.samples[network] for each in rounds if each.samples[network].signals]
+    signals = [each for part in parts for each in part.signals]
+    return parts[0].names, signals, [each for part in parts for each in part.facts]
+
+
+def _slopes(names: list[str]) -> list[float]:
+    signs = (0 if _EITHER_WAY.fullmatch(n) else -1 if _AGAINST.fullmatch(n) else 1 for n in names)
+    return [sign * _LEAST_SLOPES.get(name, 0.001) for name, sign in zip(names, signs, strict=True)]
+
+
+def to_json(model: Model) -> str:
+    """Return the model as `shipped_model` reads it, with a line for each signal."""
+
+    def rounded(row: Array) -> list[float]:
+        return [float(f"{value:.4g}") for value in row]
+
+    stored = {
+        name: {
+            "signals": {
+                signal: {"range": rounded(bounds), "weights": rounded(weights)}
+                for signal, bounds, weights in zip(
+                    each.names, each.bounds, each.hidden, strict=False
+                )
+            },
+            "bias": rounded(each.hidden[-1]),
+            "output": rounded(each.output),
+        }
+        for name, each in model.items()
+    }
+    return json.dumps(stored).replace("}, ", "},\n") + "\n"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.harvest.fit", description=__doc__)
-    parser.add_argument("--only", default="", help="a regular expression for the tasks' names")
-    only = parser.parse_args().only
-    lessons = Lessons()
-    lessons.gather(load_tasks("testweb", only) + load_tasks("tuning", only), shipped_weights())
-    print(fit(lessons).to_text(), end="")
+    gc.disable()  # it would go over the cached pages again and again
+    tasks = [task for suite in SUITES for task in load_tasks(suite)]
+    model: Model = FIRST_GUESS
+    rounds: list[Lessons] = []
+    for number in range(_ROUNDS):
+        rounds.append(lessons := Lessons(number))
+        beyond = OUTLOOK if number == _ROUNDS - 1 else 0
+        harvests = []
+        for place, task in enumerate(tasks):
+            mode = MODES[(place + number) % len(MODES)]
+            harvests.append(lessons.walk(task, mode, model, str(number), beyond).harvest)
+            gc.collect(0)
+        print(f"round {number + 1} of {_ROUNDS}: harvest {mean(harvests):.3f}", flush=True)
+        model = fit(rounds[-_REMEMBERED_ROUNDS:])
+    FILE.write_text(to_json(model), "utf-8")
 
 
 if __name__ == "__main__":

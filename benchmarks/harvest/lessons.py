@@ -1,111 +1,159 @@
-"""Replays that note what the learned strategy saw, beside what was true."""
+"""Walks that note what the learned strategy saw, beside what was true."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import csr_matrix
 
-from benchmarks.harvest.replay import topic_of, walk_of
+from benchmarks.harvest.pages import topic_of
+from benchmarks.harvest.replay import walk_of
+from benchmarks.harvest.run import Run
 from benchmarks.harvest.walk import Walk
-from benchmarks.testweb import MODES, Site, Task
-from focused.net.urls import path_of
+from benchmarks.testweb import Site, Task
+from benchmarks.testweb.tasks import PORTAL
 from focused.strategies.learned import Learned
-from focused.strategies.relevance import company_signals, recent_success, text_signals
-from focused.strategies.table import Floats, Ints
-from focused.strategies.weights import Signals, Weights
+from focused.strategies.learned.memory import Memory
+from focused.strategies.learned.network import Model, Signals, matrix
+from focused.strategies.learned.page_signals import from_company, from_text
+from focused.strategies.learned.table import Floats, Groups, Ints
+
+OUTLOOK = 100
+CHOICE, BEST_LINKS = 64, 32
+"""How many of the waiting links are noted at one moment, and how many of them from the front."""
 
 _MAX_PAGES = 150
-_MOMENTS, _FIRST_PAGES = 20, 8
-_BEST_LINKS, _OTHER_LINKS, _PAGES = 50, 40, 12
+_MOMENTS, _FIRST_PAGES = 14, 6
+_MISSED_LINKS, _PAGES = 6, 12
+_WITHOUT_PARENTS = 0.04
+"""At this share of moments the links are shown as a sitemap would give them."""
 
 
 @dataclass
-class Choice:
-    """Some of the links that waited at one moment."""
+class Samples:
+    """What one network was shown, and the truth about it: a row for each signal and each fact."""
 
-    signals: Signals
-    success: float
-    worth: Floats
-    """1 for an on-topic page, and more for one that leads to on-topic pages not yet heard of."""
-    stands_for: Floats
-    """How many waiting links each one was drawn from."""
+    names: list[str] = field(default_factory=list)
+    signals: list[NDArray[np.float32]] = field(default_factory=list)
+    facts: list[Floats] = field(default_factory=list)
+
+    def add(self, signals: Signals, count: int, places: Ints, *facts: Floats) -> None:
+        self.names = list(signals)
+        self.signals.append(matrix(signals, self.names, count)[:, places])
+        self.facts.append(np.array(facts))
 
 
-@dataclass
 class Lessons:
-    choices: list[Choice] = field(default_factory=list)
-    pages: dict[str, list[tuple[Signals, Floats]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
-    """For each model of pages, signals with their labels."""
-    random: np.random.Generator = field(default_factory=lambda: np.random.default_rng(0))
+    def __init__(self, seed: int = 0) -> None:
+        self.samples: dict[str, Samples] = defaultdict(Samples)
+        self._random = np.random.default_rng(seed)
 
-    def gather(self, tasks: Iterable[Task], weights: Weights) -> None:
-        for task in tasks:
-            for mode in MODES:
-                strategy = Learned(topic_of(task, mode))
-                strategy.weights = weights
-                walk, budget = walk_of(task, strategy), min(task.budget, _MAX_PAGES)
-                for count, _ in enumerate(islice(walk, budget), 1):
-                    if count <= _FIRST_PAGES or count % max(2, budget // _MOMENTS) == 0:
-                        self.note(task, strategy, walk)
+    def walk(self, task: Task, mode: str, model: Model, draw: str = "", beyond: int = 0) -> Run:
+        """Walk a task, and go on `beyond` its budget to see what was left."""
+        strategy = Learned(topic_of(task, mode, draw), model)
+        walk, budget = walk_of(task, strategy), min(task.budget, _MAX_PAGES)
+        verdicts, outlooks = {}, {}
+        for count, page in enumerate(islice(walk, budget + beyond), 1):
+            verdicts[page.document.url] = page.relevant
+            is_early = count <= _FIRST_PAGES and self._random.random() < 0.6
+            if is_early or self._random.random() < _MOMENTS / max(budget, 3 * _MOMENTS, count):
+                self._note(task, strategy, walk)
+                outlooks[count] = strategy.outlook(walk)
+        relevant = np.array(list(verdicts.values()))
+        for count, signals in outlooks.items():
+            if count + OUTLOOK <= budget + beyond:
+                share = relevant[count : count + OUTLOOK].sum(keepdims=True) / OUTLOOK
+                self.samples["outlook"].add(signals, 1, np.arange(1), share)
+        return Run(task, list(verdicts), {url for url in verdicts if verdicts[url]})
 
-    def note(self, task: Task, strategy: Learned, walk: Walk) -> None:
+    def _note(self, task: Task, strategy: Learned, walk: Walk) -> None:
         memory = strategy.memory
-        numbers, graph = _graph_of(task.site)
-        in_site = np.array([numbers[path_of(walk.entries[key].url)] for key in memory.keys])
+        numbers, graph = _graph_of(tuple(task.starts))
+        in_graph = np.array([numbers[walk.entries[key].url] for key in memory.keys])
         on_topic = np.zeros(len(numbers))
-        on_topic[[numbers[path] for path in task.on_topic]] = 1
+        on_topic[[numbers[url] for url in task.on_topic]] = 1
 
-        fetched = len(memory.pages) - memory.given
-        pages = np.unique([*self.random.integers(fetched, size=_PAGES), fetched - 1])
-        labels = on_topic[in_site[memory.pages.link[pages + memory.given]]]
-        for model, signals in text_signals(memory, memory.given).items():
-            self.pages[model].append((_some(signals, pages), labels))
-        self.pages["page"].append((_some(company_signals(memory, memory.given), pages), labels))
+        count = len(memory.pages) - memory.given
+        pages = np.unique([*self._random.integers(count, size=_PAGES), count - 1])
+        labels = _labels(memory, on_topic[in_graph])[pages + memory.given]
+        for name, read in (("text", from_text), ("page", from_company)):
+            signals = strategy.setting() | read(memory, memory.given)
+            if task.names_sites:  # or pages on the topic would count against it on other sites
+                self.samples[name].add(signals, count, pages, labels)
 
         if len(waiting := np.flatnonzero(memory.links.is_open)) > 1:
-            self._note_choice(strategy, waiting, _worth(graph, on_topic, in_site, waiting))
+            unheard_of = np.ones(len(numbers))
+            unheard_of[in_graph] = 0
+            self._note_choice(strategy, waiting, in_graph[waiting], graph, on_topic, unheard_of)
 
-    def _note_choice(self, strategy: Learned, waiting: Ints, worth: Floats) -> None:
-        words, graph = strategy.link_signals(waiting)
-        ranked = np.argsort(-strategy.log_odds(waiting, words | graph), kind="stable")
-        best, rest = ranked[:_BEST_LINKS], ranked[_BEST_LINKS:]
-        missed = rest[np.argsort(-worth[rest], kind="stable")[:3]]
-        rest = np.setdiff1d(rest, missed)
-        drawn = self.random.permutation(rest)[:_OTHER_LINKS]
-        chosen = np.concatenate([best, missed, drawn])
-        stands_for = np.where(np.isin(chosen, drawn), len(rest) / max(len(drawn), 1), 1)
-        success = recent_success(strategy.memory)
-        self.choices.append(
-            Choice(_some(words | graph, chosen), success, worth[chosen], stands_for)
+    def _note_choice(
+        self,
+        strategy: Learned,
+        waiting: Ints,
+        in_graph: Ints,
+        graph: csr_matrix,
+        on_topic: Floats,
+        unheard_of: Floats,
+    ) -> None:
+        own, parents = strategy.link_signals(waiting, strategy.memory.given)
+        if self._random.random() < _WITHOUT_PARENTS:
+            unknown = ("heading_fit", "has_teaser", "teaser_meaning")
+            parents = dict.fromkeys(parents, 0)
+            own |= {name: 0 for name in own if name in unknown or name.startswith("place_")}
+        ranked = np.argsort(-strategy.model["link"](own | parents, len(waiting)), kind="stable")
+
+        one_step, others = graph @ (on_topic * unheard_of), graph @ ((1 - on_topic) * unheard_of)
+        two_steps = graph @ (unheard_of * one_step * one_step / (one_step + 1 + others / 10))
+        hidden = on_topic * unheard_of
+        hidden[in_graph] = on_topic[in_graph] * (
+            0.5 - strategy.memory.links.priority[waiting] / 999
+        ).clip(0)
+        scarce = graph @ (hidden / np.sqrt(1 + on_topic @ graph))
+        facts = np.array([on_topic, one_step, two_steps, others, graph @ hidden, scarce])[
+            :, in_graph
+        ]
+        chosen, stands_for = self._draw(ranked, facts[0] + facts[1] > 0)
+        plenty = np.full(CHOICE, facts[0, ranked[:BEST_LINKS]].sum())
+        self.samples["link"].add(
+            own | parents, len(waiting), chosen, *facts[:, chosen], plenty, stands_for
         )
 
+    def _draw(self, ranked: Ints, pays: NDArray[np.bool_]) -> tuple[Ints, Floats]:
+        """Return the best links and some of the rest, with how many links each stands for."""
+        best, rest = ranked[:BEST_LINKS], self._random.permutation(ranked[BEST_LINKS:])
+        chosen, stands_for = best.tolist(), [1.0] * len(best)
+        for group, room in (
+            (rest[pays[rest]], BEST_LINKS + _MISSED_LINKS),
+            (rest[~pays[rest]], CHOICE),
+        ):
+            drawn = group[: room - len(chosen)].tolist()
+            chosen += drawn
+            stands_for += [len(group) / max(len(drawn), 1)] * len(drawn)
+        padding = CHOICE - len(chosen)
+        return np.array(chosen + chosen[:1] * padding), np.array(stands_for + [0.0] * padding)
 
-def _worth(graph: csr_matrix, on_topic: Floats, in_site: Ints, waiting: Ints) -> Floats:
-    unheard_of = np.ones(len(on_topic))
-    unheard_of[in_site] = 0
-    one_step = graph @ (on_topic * unheard_of)
-    two_steps = graph @ (unheard_of * one_step / (one_step + 4))
-    # A hub is worth little while plenty of good links wait anyway.
-    plenty = on_topic[in_site[waiting]].sum()
-    as_hub = 1.4 * one_step / (one_step + 4 + plenty) + 0.2 * two_steps / (two_steps + 1 + plenty)
-    worth: Floats = (on_topic + as_hub)[in_site[waiting]]
-    return worth
 
-
-def _some(signals: Signals, places: Sequence[int] | Ints) -> Signals:
-    return {name: values[places] for name, values in signals.items()}
+def _labels(memory: Memory, on_topic: Floats) -> Floats:
+    """Return 1 for an on-topic page, and for a listing the share of its items that are."""
+    pages, edges = memory.pages, memory.edges
+    is_item = edges.in_content & ~memory.links.is_further_page[edges.link]
+    is_item &= ~(memory.links.is_tag | memory.links.is_category | memory.links.is_date)[edges.link]
+    shares = Groups(edges.page, len(pages)).mean(on_topic[edges.link], is_item, 0.01)
+    labels: Floats = np.maximum(on_topic[pages.link], shares * pages.is_listing)
+    return labels
 
 
 @cache
-def _graph_of(site: Site) -> tuple[dict[str, int], csr_matrix]:
-    numbers = {path: number for number, path in enumerate(site.labels)}
+def _graph_of(sites: tuple[Site, ...]) -> tuple[dict[str, int], csr_matrix]:
+    urls = [PORTAL, *(site.origin + path for site in sites for path in site.labels)]
+    numbers = {url: number for number, url in enumerate(urls)}
     edges = [
-        (numbers[path], numbers[to]) for path in numbers for to in site.links(path) & numbers.keys()
+        (numbers[site.origin + path], numbers[site.origin + target])
+        for site in sites
+        for path, targets in site.links.items()
+        for target in targets
     ]
     return numbers, csr_matrix((np.ones(len(edges)), np.transpose(edges)), (len(numbers),) * 2)

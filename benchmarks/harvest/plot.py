@@ -8,7 +8,7 @@ from benchmarks.harvest.run import Run
 from benchmarks.testweb import MODES
 
 _PERCENTS = range(0, 101, 2)
-_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#555555", "#cc79a7", "#e69f00", "#56b4e9")
+_COLOURS = ("#d55e00", "#0072b2", "#009e73", "#555555", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 
 
 def plot(runs: Mapping[tuple[str, str], Sequence[Run]], file: Path) -> None:

@@ -10,7 +10,7 @@ from benchmarks.testweb import Task
 class Run:
     task: Task
     fetched: list[str]
-    """The paths that were asked for, in order."""
+    """The URLs that were asked for, in order."""
     relevant: set[str]
     """Those of them that the crawler found relevant."""
 

@@ -1,8 +1,8 @@
 """A crawl with no network and no store: a real strategy, and a frontier in memory."""
 
-import time
 from collections.abc import Callable, Iterable, Iterator
-from heapq import heappop, heappush, nlargest
+from functools import lru_cache
+from heapq import heappop, heappush
 from itertools import count
 
 from focused.extract import Link
@@ -11,6 +11,8 @@ from focused.net.urls import host_of, key_of
 from focused.scorers import ScoredPage
 from focused.store.entry import Entry, State
 from focused.strategies import TOP_PRIORITY, Strategy, Visit
+
+_key_of = lru_cache(maxsize=200_000)(key_of)
 
 
 class Walk:
@@ -22,7 +24,7 @@ class Walk:
         self.strategy = strategy
         self.entries: dict[int, Entry] = {}
         self.writes = 0
-        self._fetch = fetch
+        self.fetch = fetch
         self._arrival: dict[int, int] = {}
         self._arrivals = count()
         self._heap: list[tuple[int, int, int]] = []
@@ -36,17 +38,17 @@ class Walk:
             entry = self.entries[key]
             if entry.is_open and rank == -_rank(entry):
                 entry.state = State.TAKEN
-                page = self._fetch(entry.url)
+                page = self.fetch(entry.url)
                 leads = self._leads(page, entry)
                 visit = Visit(page, entry, leads, self)
                 for _ in self.strategy.prepare(visit):
-                    time.sleep(0.001)  # it may be waiting for a thread
+                    pass
                 changed = list(self.strategy.observe(visit))
                 confidence = self.strategy.confidence(visit)
-                page.relevant = verdict_on(page, self.strategy.topic, confidence).relevant
+                verdict = verdict_on(page, self.strategy.topic, confidence)
+                page.relevant, page.confidence = verdict.relevant, verdict.confidence
                 new = [lead for _, lead in leads if lead.state is State.NEW]
-                for each in dict.fromkeys([*new, *changed]):
-                    self._store(each)
+                self.store([*new, *changed])
                 entry.state = State.FETCHED
                 yield page
 
@@ -54,20 +56,34 @@ class Walk:
         return {key: self.entries[key] for key in keys if key in self.entries}
 
     def best(self, count: int) -> list[Entry]:
-        return nlargest(count, self._waiting(), key=_rank)
+        found: dict[Entry, tuple[int, int, int]] = {}
+        while self._heap and len(found) < count:
+            rank, _, key = item = heappop(self._heap)
+            if (entry := self.entries[key]).is_open and rank == -_rank(entry):
+                found[entry] = item
+        for item in found.values():
+            heappush(self._heap, item)
+        return list(found)
 
     def sample(self, count: int) -> list[Entry]:
         pool = self._unsampled or self._waiting()
         self._unsampled = pool[count:]
         return [entry for entry in pool[:count] if entry.is_open]
 
+    def store(self, entries: Iterable[Entry]) -> None:
+        """Let new entries wait, and move others to where their priorities put them."""
+        for entry in dict.fromkeys(entries):
+            self._store(entry)
+
     def _waiting(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.state is State.WAITING]
 
     def _leads(self, page: ScoredPage, parent: Entry) -> list[tuple[Link, Entry]]:
-        leads = {}
+        leads: dict[int, tuple[Link, Entry]] = {}
         for link in page.document.links:
-            key, url = key_of(link.url), link.url
+            key, url = _key_of(link.url), link.url
+            if link.nofollow or key == parent.key:
+                continue
             entry = self.entries.get(key) or Entry(
                 key, url, host_of(url), parent.depth + 1, parent.url, link.anchor
             )

@@ -8,9 +8,7 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-from benchmarks.testweb.page import LabelledPage, digest
-
-_REFERENCE = re.compile(r"""\s(href|src|action)\s*=\s*("[^"]*"|'[^']*'|[^\s"'<>&]+)""", re.I)
+from benchmarks.testweb.page import REFERENCE, LabelledPage, digest
 
 
 def manual_pages(root: Path, spec: Mapping[str, str]) -> Iterator[LabelledPage]:
@@ -27,7 +25,7 @@ def manual_pages(root: Path, spec: Mapping[str, str]) -> Iterator[LabelledPage]:
     for name, path in paths.items():
         source = (root / name).read_text("utf-8", "replace")
         rewrite = partial(_rewrite, posixpath.dirname(name), paths)
-        yield LabelledPage(path, [name], _REFERENCE.sub(rewrite, source))
+        yield LabelledPage(path, [name], REFERENCE.sub(rewrite, source))
 
 
 def _rewrite(folder: str, paths: Mapping[str, str], reference: re.Match[str]) -> str:

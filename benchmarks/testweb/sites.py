@@ -1,18 +1,22 @@
-"""Sites on disk, built from Debian packages on first use."""
+"""Labelled sites on disk, built on first use from Debian's packages and from public data."""
 
 import json
 import os
 import re
 import shutil
 import subprocess
-from collections.abc import Mapping
+import tomllib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache, cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.testweb.blog import blog_pages
 from benchmarks.testweb.dictionary import dictionary_pages
+from benchmarks.testweb.encyclopedia import encyclopedia_pages
 from benchmarks.testweb.manual import manual_pages
-from benchmarks.testweb.page import digest
+from benchmarks.testweb.page import LabelledPage, digest
 
 CACHE = Path(os.environ.get("TESTWEB_CACHE") or Path.home() / ".cache" / "testweb")
 
@@ -24,6 +28,20 @@ class Site:
     folder: Path
     labels: dict[str, list[str]]
     """For each path that is served, what the page's authors filed it under."""
+    start: str = "/"
+
+    @property
+    def origin(self) -> str:
+        """The origin by which tasks and offline walks name the site's pages."""
+        return f"http://{self.folder.name}.test"
+
+    @cached_property
+    def links(self) -> dict[str, list[str]]:
+        """For each path, the paths that its page links to."""
+        file = self.folder / "links.json"
+        if not file.exists():
+            file.write_text(json.dumps({path: self._read_links(path) for path in self.labels}))
+        return dict(json.loads(file.read_text()))
 
     def file(self, path: str) -> Path:
         return self.folder / digest(path, 16)
@@ -36,34 +54,52 @@ class Site:
         fits = re.compile(pattern).match
         return {path for path, labels in self.labels.items() if any(map(fits, labels))}
 
-    def links(self, path: str) -> set[str]:
-        return {link.decode() for link in _LINK_TARGET.findall(self.read(path) or b"")}
-
     def reachable_from(self, seed: str) -> set[str]:
         reached, edge = {seed}, {seed}
         while edge:
-            edge = {link for path in edge for link in self.links(path)} - reached
+            edge = {link for path in edge for link in self.links[path]} - reached
             reached |= edge
         return reached
 
+    def _read_links(self, path: str) -> list[str]:
+        found = {link.decode() for link in _LINK_TARGET.findall(self.read(path) or b"")}
+        return sorted(found & self.labels.keys())
 
-def open_site(folder: Path, spec: Mapping[str, str]) -> Site:
-    index = folder / "labels.json"
+
+@cache
+def load_site(name: str) -> Site:
+    specs = tomllib.loads(Path(__file__).with_name("sites.toml").read_text("utf-8"))
+    if name not in specs:
+        raise SystemExit(f"there is no site {name!r}; choose from {', '.join(specs)}")
+    site = Site(CACHE / name, {}, specs[name].get("start", "/"))
+    index = site.folder / "labels.json"
     if not index.exists():
-        index.write_text(json.dumps(_build(folder, spec).labels))
-    return Site(folder, json.loads(index.read_text()))
-
-
-def _build(folder: Path, spec: Mapping[str, str]) -> Site:
-    folder.mkdir(parents=True, exist_ok=True)
-    site = Site(folder, {})
-    with TemporaryDirectory() as scratch:
-        root = _unpack(spec["package"], Path(scratch)) / spec["root"]
-        is_dictionary = spec["kind"] == "dictionary"
-        for page in dictionary_pages(root) if is_dictionary else manual_pages(root, spec):
+        site.folder.mkdir(parents=True, exist_ok=True)
+        for page in _pages(specs[name]):
             site.labels[page.path] = page.labels
             site.file(page.path).write_text(page.html, "utf-8")
+        index.write_text(json.dumps(site.labels))
+    site.labels.update(json.loads(index.read_text()))
     return site
+
+
+def _pages(spec: Mapping[str, str]) -> Iterator[LabelledPage]:
+    if spec["kind"] == "blog":
+        yield from blog_pages(_public_data(spec["repository"].replace("/", "+")), spec)
+    elif spec["kind"] == "encyclopedia":
+        yield from encyclopedia_pages(_public_data(spec["file"]))
+    else:
+        with TemporaryDirectory() as scratch:
+            root = _unpack(spec["package"], Path(scratch)) / spec["root"]
+            is_dictionary = spec["kind"] == "dictionary"
+            yield from dictionary_pages(root) if is_dictionary else manual_pages(root, spec)
+
+
+def _public_data(name: str) -> Path:
+    for folder in os.environ.get("TESTWEB_DATA", "").split(os.pathsep):
+        if Path(folder, name).exists():
+            return Path(folder, name)
+    raise SystemExit(f"{name} is in no folder of TESTWEB_DATA; see docs/harvest.md")
 
 
 def _unpack(package: str, scratch: Path) -> Path:

@@ -3,16 +3,15 @@
 import re
 from functools import lru_cache
 from importlib.resources import files
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from math import sqrt
 from urllib.parse import unquote
 
-from focused.net.urls import host_of, path_of
+from focused.net.urls import path_of
 from focused.scorers import Topic
 from focused.text.variants import variants
 
 _MAX_PATH = 300
-_MAX_FOLDERS = 4
 _EXTENSION = re.compile(r"\.\w{2,5}(?=$|\?)")
 _SEPARATORS = re.compile(r"[\W_]+")
 _IDENTIFIER = re.compile(r"\b(?=[a-f]*\d)[\da-f]{6,}\b|\b\d+\b", re.IGNORECASE)
@@ -20,14 +19,13 @@ _IDENTIFIER = re.compile(r"\b(?=[a-f]*\d)[\da-f]{6,}\b|\b\d+\b", re.IGNORECASE)
 
 def words_of_url(url: str) -> str:
     """Return a URL's path and query as text, less its extension, numbers and hashes."""
-    path = _EXTENSION.sub("", unquote(path_of(url)[:_MAX_PATH]))
-    return _IDENTIFIER.sub("", _SEPARATORS.sub(" ", path)).strip()
+    return words_of_path(path_of(url))
 
 
-def folders_of_url(url: str) -> list[str]:
-    """Return the first few folders that hold a URL, outermost first, each with its host."""
-    folders = path_of(url)[:_MAX_PATH].partition("?")[0].split("/", _MAX_FOLDERS + 1)[1:-1]
-    return list(accumulate(folders, "{}/{}".format, initial=host_of(url)))[1:]
+def words_of_path(path: str) -> str:
+    """Return the same for a part of a URL."""
+    plain = _EXTENSION.sub("", unquote(path[:_MAX_PATH]))
+    return _IDENTIFIER.sub("", _SEPARATORS.sub(" ", plain)).strip()
 
 
 class Wording:

@@ -37,3 +37,10 @@ def test_a_sentence_is_crawled_resumed_explained_and_scored_anew(scrapy, site):
 
     assert scrapy("export", "job", "-a", "about=wading birds", "-O", "birds.json").status == 0
     assert relevant_paths(json.loads((scrapy.folder / "birds.json").read_text())) == {"/herons"}
+
+
+def test_the_link_that_means_the_topic_goes_first(scrapy, site):
+    site["/"] = page("Welcome.", [("/tax", TAX.title), ("/herons", HERONS.title)], "Home")
+    items = scrapy.crawl(query=None, about="wading birds", seeds=site.url(), max_pages=2).items
+    assert site.fetched == ["/", "/herons"]
+    assert relevant_paths(items) == {"/herons"}

@@ -1,26 +1,24 @@
-"""Fresh priorities for links in memory, and which of them are worth a write to the store."""
+"""Fresh priorities for links in memory, and what of them is written to the store."""
 
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from focused.store.entry import Entry, State
-from focused.strategies import evidence
-from focused.strategies.memory import Memory
-from focused.strategies.signals import pack
+from focused.strategies.learned.memory import PARENT_SIGNALS, Memory
+from focused.strategies.learned.network import Signals
+from focused.strategies.learned.table import Floats, Ints, logistic, to_bytes
 from focused.strategies.strategy import TOP_PRIORITY, Entries
-from focused.strategies.table import Floats, Ints, logistic
-from focused.strategies.weights import Signals
 
 _FRONT, _MOVERS, _MAX_WRITES = 20, 20, 1000
 _NOTABLE_CHANGE = 0.15
-_PLAIN_ODDS = 2.0
+_PLAIN_ODDS = 3.0
 
 
 class Ratings:
-    def __init__(self, memory: Memory, links: Ints, log_odds: Floats, graph: Signals) -> None:
-        """The links' numbers ascend. `graph` is stored with an entry as its evidence."""
-        self._memory, self._links, self._graph = memory, links, graph
+    def __init__(self, memory: Memory, links: Ints, log_odds: Floats, parents: Signals) -> None:
+        """The links' rows ascend. What their `parents` say is stored as the entries' evidence."""
+        self._memory, self._links, self._parents = memory, links, parents
         # Extreme odds are drawn in, or they would all round to the same priority.
         chances = logistic(_PLAIN_ODDS * np.arcsinh(log_odds / _PLAIN_ODDS))
         self._priorities = np.rint(chances * TOP_PRIORITY).astype(np.int64)
@@ -44,7 +42,7 @@ class Ratings:
         stored = memory.links.priority[waiting]
         change, height = np.abs(new - stored), np.maximum(new, stored)
         is_due = height >= np.sort(new)[-(_FRONT + 2 * fetches) :].min(initial=TOP_PRIORITY)
-        is_due[np.argsort(-change, kind="stable")[: _MOVERS * fetches]] = True
+        is_due[np.argsort(-change)[: _MOVERS * fetches]] = True
         due = np.flatnonzero(is_due & (change > 0))
         links = waiting[due[np.argsort(-height[due], kind="stable")[:_MAX_WRITES]]]
 
@@ -56,17 +54,33 @@ class Ratings:
         memory.links.is_open[links] = [key in found and found[key].is_open for key in keys]
         return [found[key] for key in keys if key in found and found[key].is_open]
 
-    def write(self, entries: Iterable[Entry]) -> list[Entry]:
+    def write(self, entries: Iterable[Entry], stamp: int) -> list[Entry]:
+        """Give the entries their priorities and their evidence. Return each of them once."""
         changed = list(dict.fromkeys(entries))
         places = self._places(changed)
-        priorities = self._priorities[places]
-        self._memory.links.priority[self._links[places]] = priorities
-        rows = zip(changed, priorities.tolist(), pack(self._graph, places), strict=True)
-        for entry, priority, signals in rows:
-            entry.priority = priority
-            evidence.keep_signals(entry, signals)
+        priorities = self._memory.links.priority[self._links[places]] = self._priorities[places]
+        said = to_bytes(np.array([values[places] for values in self._parents.values()]).T)
+        for entry, priority, row in zip(changed, priorities.tolist(), said, strict=True):
+            entry.priority, entry.evidence = priority, [stamp, row.tobytes()]
         return changed
 
     def _places(self, entries: Sequence[Entry]) -> Ints:
         numbers = self._memory.link_numbers
         return np.searchsorted(self._links, [numbers[entry.key] for entry in entries])
+
+
+def write_outcome(entry: Entry, stamp: int, outcome: float) -> None:
+    """Keep a fetched page's relevance with its entry, for later runs and for other workers."""
+    entry.evidence = [stamp, round(outcome * 100)]
+
+
+def read_evidence(memory: Memory, entries: Iterable[Entry], stamp: int) -> None:
+    """Take up what was stored with these entries, unless another topic or strategy wrote it."""
+    links = memory.links
+    for entry in entries:
+        match entry.evidence:
+            case [writer, bytes(said)] if writer == stamp and len(said) == PARENT_SIGNALS:
+                links.carried[memory.link_numbers[entry.key]] = np.frombuffer(said, np.int8)
+            case [writer, int(percent)] if writer == stamp:
+                row = memory.link_numbers[entry.key]
+                links.is_judged[row], links.outcome[row] = True, percent / 100

@@ -11,21 +11,24 @@ from numpy.typing import ArrayLike, NDArray
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
+Bytes = NDArray[np.int8]
+"""A row of numbers from -1 to 1 for each row of a table, in steps of 1/127."""
 
 _Name = TypeVar("_Name", bound=Hashable)
-_TYPES = {Ints: np.int64, Floats: np.float64, Flags: np.bool_}
-_SAVED_AS = {"i": "<i4", "f": "<f4", "b": "?"}
+_TYPES = {Ints: np.int64, Floats: np.float64, Flags: np.bool_, Bytes: np.int8}
+_SAVED_AS = {"int64": "<i4", "float64": "<f4", "bool": "?", "int8": "i1"}
 
 
 class Table:
     """Columns of one length. A subclass declares them by annotating their names."""
 
-    def __init__(self) -> None:
-        columns = get_annotations(type(self))
+    def __init__(self, **widths: int) -> None:
+        """`widths` gives the length of a row in each column of `Bytes`."""
         self._room: dict[str, NDArray[Any]] = {
-            name: np.zeros(0, _TYPES[kind]) for name, kind in columns.items()
+            name: np.zeros((0, widths[name]) if name in widths else 0, _TYPES[kind])
+            for name, kind in get_annotations(type(self)).items()
         }
-        self._resize(0)
+        self.resize(0)
 
     def __len__(self) -> int:
         return self._length
@@ -35,35 +38,35 @@ class Table:
         start, end = self._length, self._length + count
         for name, room in self._room.items():
             if end > len(room):
-                room = self._room[name] = np.concatenate([room, np.zeros(end, room.dtype)])
-            if name in columns:
-                room[start:end] = columns[name]
-        self._resize(end)
+                more = np.zeros((end, *room.shape[1:]), room.dtype)
+                room = self._room[name] = np.concatenate([room, more])
+            room[start:end] = columns.get(name, 0)
+        self.resize(end)
+
+    def resize(self, length: int) -> None:
+        """Show only the first rows."""
+        self._length = length
+        vars(self).update((name, room[:length]) for name, room in self._room.items())
 
     def keep(self, kept: Flags) -> Ints:
         """Drop all other rows. Return each old row's new number, which is -1 if it is gone."""
         numbers = np.where(kept, np.cumsum(kept) - 1, -1)
         self._room = {name: getattr(self, name)[kept] for name in self._room}
-        self._resize(int(np.count_nonzero(numbers >= 0)))
+        self.resize(int(np.count_nonzero(numbers >= 0)))
         return numbers
 
     def dump(self) -> dict[str, bytes]:
         return {
-            name: room[: self._length].astype(_SAVED_AS[room.dtype.kind]).tobytes()
+            name: room[: self._length].astype(_SAVED_AS[room.dtype.name]).tobytes()
             for name, room in self._room.items()
         }
 
     def load(self, dumped: Mapping[str, bytes]) -> None:
-        self._room = {
-            name: np.frombuffer(dumped[name], _SAVED_AS[room.dtype.kind]).astype(room.dtype)
-            for name, room in self._room.items()
-        }
+        for name, room in self._room.items():
+            values = np.frombuffer(dumped[name], _SAVED_AS[room.dtype.name])
+            self._room[name] = values.astype(room.dtype).reshape(-1, *room.shape[1:])
         (length,) = set(map(len, self._room.values()))
-        self._resize(length)
-
-    def _resize(self, length: int) -> None:
-        self._length = length
-        vars(self).update((name, room[:length]) for name, room in self._room.items())
+        self.resize(length)
 
 
 class Numbering(dict[_Name, int]):
@@ -72,6 +75,10 @@ class Numbering(dict[_Name, int]):
     def __missing__(self, name: _Name) -> int:
         self[name] = number = len(self)
         return number
+
+    def truncate(self, length: int) -> None:
+        while len(self) > length:
+            self.popitem()
 
     def keep(self, kept: Flags) -> None:
         names = list(compress(self, kept.tolist()))
@@ -94,9 +101,30 @@ class Groups:
         np.maximum.at(greatest, self._of_row, values)
         return greatest
 
-    def mean(self, values: Floats, weights: Floats, doubt: float) -> Floats:
-        """Return weighted means, drawn towards zero as if a zero weighed in with `doubt`."""
-        return self.sum(values * weights) / (self.sum(weights) + doubt)
+    def mean(self, values: NDArray[Any], weights: NDArray[Any], prior: float) -> Floats:
+        """Return weighted means, drawn towards zero as if a zero had the weight `prior`."""
+        return self.sum(values * weights) / (self.sum(weights) + prior)
+
+
+class Peers:
+    """For each of some labels, the rows that have the same one."""
+
+    def __init__(self, wanted: Ints, of_row: Ints) -> None:
+        labels, group = np.unique(of_row, return_inverse=True)
+        self._groups = Groups(group, len(labels) + 1)
+        places = np.searchsorted(labels, wanted)
+        self._places = np.where(np.append(labels, -1)[places] == wanted, places, len(labels))
+
+    def sum(self, values: NDArray[Any] | None = None) -> Floats:
+        return self._groups.sum(values)[self._places]
+
+
+def to_bytes(rows: NDArray[Any]) -> Bytes:
+    return np.asarray(np.rint(rows.clip(-1, 1) * 127), np.int8)
+
+
+def from_bytes(rows: Bytes) -> NDArray[np.float32]:
+    return np.multiply(rows, np.float32(1 / 127), dtype=np.float32)
 
 
 def logistic(log_odds: Floats) -> Floats:

@@ -1,0 +1,306 @@
+"""The learned strategy: it judges each page, learns from it, and rates the waiting links."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from math import log
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+
+from focused.scorers import ScoredPage, Topic
+from focused.scorers.topic import SCORERS
+from focused.steps import LINKS_IN_A_STEP, in_parts
+from focused.store.entry import Entry, State
+from focused.strategies.learned import link_signals, vocabulary
+from focused.strategies.learned.link_reader import Leads, LinkReader
+from focused.strategies.learned.memory import Memory
+from focused.strategies.learned.network import Model, Signals, shipped_model
+from focused.strategies.learned.page_reader import PageReader, Templates
+from focused.strategies.learned.page_signals import judge_pages, recent_success, say_of_model
+from focused.strategies.learned.ratings import Ratings, read_evidence, write_outcome
+from focused.strategies.learned.table import Floats, Ints, logistic
+from focused.strategies.strategy import TOP_PRIORITY, Entries, Strategy, Visit
+from focused.strategies.wording import Wording
+
+_VERSION = 2
+# At first every page is followed by a review. Later on, one page changes little.
+_EAGER_PAGES, _LONGEST_PAUSE = 35, 25
+_RECALLED = 40
+_SURELY_NOT, _RULED_OUT = 0.35, 0.05
+_FIRST_LOOKS, _LOOKS_A_PAGE = 4.0, 0.04
+_LOOK_LOG_ODDS = 3.0
+_TRANSLATION_LOG_ODDS = -6.0
+_OUTLOOK = 100
+
+
+class Learned(Strategy):
+    """A link's priority is the share of on-topic pages among it and the fetches that it opens."""
+
+    gives_chances = True
+
+    def __init__(self, topic: Topic, model: Model | None = None) -> None:
+        super().__init__(topic)
+        self.model = model or shipped_model()
+        self.pages_seen = self._reviews = self._next_review = 0
+        self._looks = _FIRST_LOOKS
+        """How many new hosts may be tried now, however poor their links look."""
+        self._stamp = crc32(f"{_VERSION} {topic.fingerprint()}".encode())
+        self._wording, self._templates = Wording(topic), Templates()
+        self._language = topic.language
+        self._glossary = vocabulary.Glossary()
+        self._confidence: float | None = None
+        self._read_ahead: Visit | None = None
+        """A visit whose links are in memory before its page is."""
+        self._use(Memory(len(topic.vector)))
+        self._pages.add_topic()
+        vocabulary.weigh_topic(self.memory)
+        vocabulary.find_directions(self.memory)
+
+    def prepare(self, visit: Visit) -> Iterator[None]:
+        if len(visit.leads) > LINKS_IN_A_STEP:
+            self._read_ahead = visit
+            for leads in in_parts(visit.leads):
+                self._read_leads(visit.page, leads)
+                yield
+
+    def observe(self, visit: Visit) -> Iterable[Entry]:
+        page, leads = visit.page, [entry for _, entry in visit.leads]
+        if page.document.content_type == "application/xml" and not page.document.text:
+            self._confidence = None  # a sitemap or a feed is no page, and vouches for nothing
+            if visit is not self._read_ahead:
+                self._read_leads(page, visit.leads)
+            changed = self._rate_leads(leads)
+        else:
+            changed = self._learn_from(visit, leads)
+        if visit is self._read_ahead:
+            self._read_ahead = None
+        self._make_room()
+        return changed
+
+    def confidence(self, visit: Visit) -> float | None:
+        return self._confidence
+
+    def expected_relevant(self, entries: Entries, fetches: int) -> float | None:
+        share = float(logistic(self.model["outlook"](self.outlook(entries), 1))[0])
+        return share * min(fetches, len(entries.best(fetches)))
+
+    def mark(
+        self, page: ScoredPage, entry: Entry, is_relevant: bool | None, entries: Entries
+    ) -> Iterable[Entry]:
+        memory, is_marked = self.memory, is_relevant is not None
+        verdict = self._verdict(page) if is_relevant is None else float(is_relevant)
+        if (row := memory.page_of(entry.key)) is None:
+            if not is_marked:
+                return []
+            self._add_page(page, entry)
+            row = len(memory.pages) - 1
+        elif (memory.pages.is_marked[row], memory.pages.verdict[row]) == (is_marked, verdict):
+            return []
+        memory.pages.is_marked[row], memory.pages.verdict[row] = is_marked, verdict
+        self._judge_all()
+        changed = self._review(entries, [])
+        self._make_room()
+        return changed
+
+    def reconsider(self, page: ScoredPage, entry: Entry) -> float | None:
+        memory = self.memory
+        if (row := memory.page_of(entry.key)) is not None:
+            return self._confidence_in(page, row)
+        with memory.unchanged():
+            (link,) = self._enter([entry])
+            template = self._templates.find(entry.host, page.document)
+            self._pages.add(page, template, link, self._verdict(page))
+            judge_pages(memory, self.model, self.setting(), len(memory.pages) - 1)
+            return self._confidence_in(page, -1)
+
+    def learned_words(self) -> list[tuple[str, float]]:
+        return self._glossary.best_words(self.memory)
+
+    def snapshot(self) -> Any:
+        return {
+            "learned": self._stamp,
+            "clock": [self.pages_seen, self._reviews, self._next_review, self._looks],
+            "language": self._language,
+            "memory": self.memory.dump(),
+            "templates": self._templates.dump(),
+            "glossary": dict(self._glossary),
+        }
+
+    def restore(self, snapshot: Any) -> None:
+        if not isinstance(snapshot, dict) or snapshot.get("learned") != self._stamp:
+            return
+        # Without a usable snapshot the entries' evidence still carries the crawl on.
+        with suppress(KeyError, TypeError, ValueError):
+            memory = Memory(len(self.topic.vector))
+            memory.load(snapshot["memory"])
+            self._use(memory)
+            self.pages_seen, self._reviews, self._next_review, self._looks = snapshot["clock"]
+            self._language, self._templates = snapshot["language"], Templates(snapshot["templates"])
+            self._glossary.update(snapshot["glossary"])
+
+    def setting(self) -> Signals:
+        """Return the signals that all pages and links share: how the topic was stated."""
+        topic = self.topic
+        return {
+            "has_query": bool(topic.query),
+            "has_description": bool(topic.about),
+            "has_examples": bool(topic.examples),
+            "knows_language": topic.embedder.knows(self._language),
+        }
+
+    def link_signals(self, links: Ints, first_page: int) -> tuple[Signals, Signals]:
+        """Return the signals of some links: all others, and those from their parents."""
+        memory = self.memory
+        own = link_signals.from_words(memory, links)
+        link_signals.survey(memory, first_page)
+        own |= link_signals.from_peers(memory, links) | self.setting() | self._progress()
+        return own, link_signals.from_parents(memory, links)
+
+    def outlook(self, entries: Entries) -> Signals:
+        """Return the signals of what the next fetches will bring."""
+        chances = np.zeros(_OUTLOOK)
+        best = sorted((entry.priority for entry in entries.best(_OUTLOOK)), reverse=True)[:_OUTLOOK]
+        chances[: len(best)] = np.clip(best, 0, TOP_PRIORITY) / TOP_PRIORITY
+        new_links = self.memory.pages.new_links[self.memory.fetched][-20:]
+        return {
+            **self.setting(),
+            **self._progress(),
+            **{f"best_{count}": chances[:count].mean() for count in (10, 30, 100)},
+            "waiting": log(len(best) + 1),
+            "new_links": log(1 + new_links.sum() / max(len(new_links), 1)),
+        }
+
+    def _progress(self) -> Signals:
+        return {
+            "pages_seen": log(1 + self.pages_seen),
+            "success_now": recent_success(self.memory, 0.8),
+            "success_lately": recent_success(self.memory, 0.97),
+        }
+
+    def _use(self, memory: Memory) -> None:
+        self.memory = memory
+        self._pages = PageReader(self.topic, memory, self._wording)
+        self._links = LinkReader(self.topic, memory, self._wording, self._pages)
+
+    def _make_room(self) -> None:
+        if self.memory.is_full and self._read_ahead is None:
+            self.memory.forget()
+
+    def _enter(self, entries: Sequence[Entry]) -> Ints:
+        """Return the entries' rows in memory. Those that were not there start from evidence."""
+        rows, new = self._links.add_entries(entries, self._language)
+        read_evidence(self.memory, new, self._stamp)
+        return rows
+
+    def _read_leads(self, page: ScoredPage, leads: Leads) -> Ints:
+        if page.document.text:
+            self._language = page.language
+        self._pages.read_in(page.language)
+        rows = self._enter([entry for _, entry in leads])
+        self._links.add_sightings(page, leads, rows)
+        return rows
+
+    def _learn_from(self, visit: Visit, leads: list[Entry]) -> list[Entry]:
+        memory, page = self.memory, visit.page
+        is_read = visit is self._read_ahead
+        rows = self._enter(leads) if is_read else self._read_leads(page, visit.leads)
+        self._templates.learn(visit.entry.host, page.document)
+        self._add_page(page, visit.entry)
+        self._links.add_edges(page, visit.leads, rows)
+        self.pages_seen += 1
+        if is_review := self.pages_seen >= self._next_review:
+            self._judge_all()
+        else:
+            judge_pages(memory, self.model, self.setting(), len(memory.pages) - 1)
+        self._confidence, relevance = self._confidence_in(page, -1), memory.pages.relevance[-1]
+        if not memory.pages.is_listing[-1]:
+            write_outcome(visit.entry, self._stamp, float(relevance))
+        if relevance > _SURELY_NOT:
+            self._glossary.read(page, memory)
+        if is_review:
+            return self._review(visit.entries, leads)
+        if relevance < _SURELY_NOT and not memory.pages.is_listing[-1]:
+            # What it says of known links can wait for the next review.
+            leads = [entry for entry in leads if entry.state is State.NEW]
+        return self._rate_leads(leads)
+
+    def _add_page(self, page: ScoredPage, entry: Entry) -> None:
+        pages, links = self.memory.pages, self.memory.links
+        (link,) = self._enter([entry])
+        links.is_open[link] = False
+        is_new_host = links.host[link] not in links.host[pages.link[self.memory.fetched]]
+        spent = is_new_host and entry.depth > 0
+        self._looks = min(max(self._looks + _LOOKS_A_PAGE - spent, 0), _FIRST_LOOKS)
+        template = self._templates.find(entry.host, page.document)
+        self._pages.add(page, template, link, self._verdict(page))
+        self._pages.discount_examples(template)
+        pages.depth[-1] = entry.depth
+
+    def _judge_all(self) -> None:
+        vocabulary.weigh_topic(self.memory)
+        judge_pages(self.memory, self.model, self.setting(), self.memory.given)
+
+    def _confidence_in(self, page: ScoredPage, row: int) -> float | None:
+        """Blend the model's estimate with the scorer's verdict, by how much the crawl knows."""
+        pages = self.memory.pages
+        if pages.is_listing[row] or (pages.verdict[row] >= 0 and not pages.is_marked[row]):
+            return None
+        marks = int(pages.is_marked.sum())
+        say = say_of_model(self.topic, page, self.pages_seen, marks)
+        return say * float(pages.relevance[row]) + (1 - say) * page.relevant
+
+    def _verdict(self, page: ScoredPage) -> float:
+        """Return the page's relevance if the scorer has the last word on it, or else -1."""
+        topic = self.topic
+        if topic.scorer_name not in SCORERS:
+            return 0.95 if page.relevant else page.score / 2
+        has_exclusions = any(query.exclusions for query in topic.keywords)
+        has_exclusions |= bool(topic.about and topic.about.unwanted)
+        return 0.0 if has_exclusions and page.score < _RULED_OUT else -1.0
+
+    def _rate_leads(self, leads: Sequence[Entry]) -> list[Entry]:
+        """Rate one page's links, with what was learned up to the last review."""
+        memory = self.memory
+        if not (rows := [memory.link_numbers[entry.key] for entry in leads if entry.is_open]):
+            return []
+        # Pages since the last review may have gone unrated, and so unsurveyed.
+        unsurveyed = self.pages_seen - self._next_review + self._pause() + 1
+        ratings = self._rate(np.unique(rows), max(len(memory.pages) - unsurveyed, memory.given))
+        return ratings.write(ratings.notable(leads), self._stamp)
+
+    def _pause(self) -> int:
+        return min(1 + self.pages_seen // _EAGER_PAGES, _LONGEST_PAUSE)
+
+    def _review(self, entries: Entries, leads: Sequence[Entry]) -> list[Entry]:
+        """Learn from all pages in memory, and rate all links in it again."""
+        memory, pause = self.memory, self._pause()
+        self._reviews += 1
+        self._next_review = self.pages_seen + pause
+        # Links that are forgotten, or are another worker's, come back in turn.
+        drawn = entries.best(_RECALLED) if self._reviews % 2 else entries.sample(_RECALLED)
+        recalled = [entry for entry in drawn if entry.depth]  # seeds keep the user's order
+        self._enter(recalled)
+        vocabulary.weigh_words(memory)
+        vocabulary.find_directions(memory)
+        ratings = self._rate(np.arange(len(memory.links)), memory.given, looks=int(self._looks))
+        at_hand = [*leads, *recalled]
+        changed = ratings.notable(at_hand) + ratings.misplaced(entries, at_hand, pause)
+        return ratings.write(changed, self._stamp)
+
+    def _rate(self, links: Ints, first_page: int, looks: int = 0) -> Ratings:
+        own, parents = self.link_signals(links, first_page)
+        log_odds = self.model["link"](own | parents, len(links))
+        is_translation = self.memory.links.is_translation[links]
+        log_odds[is_translation] = np.minimum(log_odds[is_translation], _TRANSLATION_LOG_ODDS)
+        is_untried = (own["host_pages"] == 0) & self.memory.links.is_open[links] & ~is_translation
+        if looks and is_untried.any():
+            self._promote(log_odds, np.flatnonzero(is_untried), parents["mean_parent"], looks)
+        return Ratings(self.memory, links, log_odds, parents)
+
+    def _promote(self, log_odds: Floats, untried: Ints, relevance: Floats, count: int) -> None:
+        """Move up the best link of a few new hosts, most of all if off-topic pages name it."""
+        untried = untried[np.argsort(-log_odds[untried], kind="stable")]
+        _, firsts = np.unique(self.memory.links.host[untried], return_index=True)
+        best = untried[np.sort(firsts)[:count]]
+        log_odds[best] = np.maximum(log_odds[best], _LOOK_LOG_ODDS * (1 - relevance[best]))

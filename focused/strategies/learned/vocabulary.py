@@ -1,0 +1,156 @@
+"""What words and embeddings say about the topic, in the light of the pages fetched so far."""
+
+import numpy as np
+
+from focused.scorers import ScoredPage
+from focused.strategies.learned.memory import Memory
+from focused.strategies.learned.table import Floats, Groups, Ints, from_bytes, unit
+from focused.topic import as_written
+
+_CORPUS_PAGES = 3
+"""The corpus's word frequencies count as this many off-topic pages of the crawl."""
+_MAX_IDF = 6
+"""Or a part number, which no corpus knows, would outweigh the name of the subject."""
+_TITLE_SHARE = 0.3
+_MARK_WEIGHT = 3.0
+_RIDGE_PENALTY, _RIDGE_STEPS = 4.0, 6
+_NEW_WORDS_A_PAGE, _CANDIDATES_A_PAGE = 3, 15
+_MAX_WORDS, _REPORTED = 3000, 40
+
+
+def weigh_topic(memory: Memory) -> None:
+    """State the topic in the words that set it apart from the rest of the crawled sites."""
+    terms, words = memory.terms, memory.page_words
+    by_term = Groups(words.term, len(terms))
+    off_topic = 1 - memory.pages.by_text
+    in_corpus = np.exp(-terms.idf.clip(max=_MAX_IDF))
+    holders = by_term.sum(off_topic[words.page]) + _CORPUS_PAGES * in_corpus
+    terms.site_idf[:] = np.log((off_topic.sum() + _CORPUS_PAGES) / holders)
+    terms.topic[:] = unit(terms.asked * terms.site_idf)
+    if not (count := memory.examples):
+        return
+
+    rows = slice(0, int(np.searchsorted(words.page, count)))
+    of_examples = Groups(words.term[rows], len(terms))
+    terms.examples[:] = of_examples.sum(tfidf_weights(memory, rows)) / count
+    # A word that several examples share is the topic's; one that only one has may be its own.
+    shared = of_examples.sum()
+    titles = unit(of_examples.sum(words.in_title[rows]) * terms.site_idf * shared)
+    terms.topic[:] = unit(terms.topic + unit(terms.examples**0.7 * shared) + _TITLE_SHARE * titles)
+
+    openings = of_examples.sum(words.in_opening[rows]) / count
+    elsewhere = by_term.sum(off_topic[words.page] * words.in_opening) + 0.1
+    lift = np.log((openings + 0.02) / (elsewhere / (off_topic.sum() + 2) + 0.02)).clip(0)
+    typical = (openings - 0.7 / count).clip(0) * lift
+    terms.opening[:] = typical / (typical @ openings + 0.5)
+
+
+def tfidf_weights(memory: Memory, rows: slice) -> Floats:
+    """Return the TF-IDF weights of these rows of `page_words`, of length 1 for each page."""
+    words = memory.page_words
+    pages, weights = words.page[rows], words.weight[rows] * memory.terms.site_idf[words.term[rows]]
+    lengths = np.sqrt(Groups(pages).sum(weights**2)) + 1e-9
+    vectors: Floats = weights / lengths[pages]
+    return vectors
+
+
+def weigh_words(memory: Memory) -> None:
+    """Find the words of on-topic pages, and those of the links that led to such pages."""
+    terms, words, links = memory.terms, memory.page_words, memory.links
+    by_term, (good, bad) = Groups(words.term, len(terms)), good_and_bad(memory)
+    in_bad = (by_term.sum(bad[words.page]) + 2 * np.exp(-terms.idf)) / (bad.sum() + 2)
+    in_good = (by_term.sum(good[words.page]) + 2 * in_bad) / (good.sum() + 2)
+    terms.promise[:] = (in_good - in_bad) / (in_good + in_bad + 0.02)
+
+    link, term = memory.link_words.link, memory.link_words.term
+    terms.link_idf[:] = np.log((len(links) + 20) / (Groups(term, len(terms)).sum() + 1)).clip(0)
+    is_judged = links.is_judged[link]
+    terms.record[:] = terms.effect[:] = 0
+    if is_judged.any():
+        judged, sample = np.unique(link[is_judged], return_inverse=True)
+        used, feature = np.unique(term[is_judged], return_inverse=True)
+        outcomes, by_term = links.outcome[judged], Groups(feature)
+        terms.record[used] = by_term.sum(outcomes[sample]) / (by_term.sum() + 2)
+        terms.effect[used] = _ridge(sample, feature, outcomes - outcomes.mean())
+
+
+def find_directions(memory: Memory) -> None:
+    """Find where the topic lies among the embeddings: as stated, and as it has turned out."""
+    directions, links = memory.directions, memory.links
+    vectors, (good, bad) = from_bytes(memory.pages.vector), good_and_bad(memory)
+    background = directions.background[:] = bad @ vectors / (bad.sum() + 2)
+    examples = vectors[: memory.examples].sum(axis=0) - memory.examples * background
+    wanted = unit(unit(directions.typed) + unit(examples))
+    directions.stated[:] = unit(wanted - directions.unwanted / 2)
+    directions.good_pages[:] = (good @ vectors - good.sum() * background) / (good.sum() + 2)
+
+    if len(judged := np.flatnonzero(links.is_judged)):
+        surprise = links.outcome[judged] - links.outcome[judged].mean()
+        total = surprise @ from_bytes(links.vector[judged])
+        directions.good_links[:] = total / (np.abs(surprise).sum() + 4)
+    compare_links(memory, slice(None))
+
+
+def compare_links(memory: Memory, chosen: Ints | slice) -> None:
+    """Note how far these links' embeddings go in each direction."""
+    directions, links = memory.directions, memory.links
+    axes = np.array([directions.stated, directions.good_pages, directions.good_links], np.float32)
+    products = links.vector[chosen].astype(np.float32) @ (axes.T / 127)
+    links.meaning[chosen], links.like_good_pages[chosen], links.like_good_links[chosen] = products.T
+
+
+def good_and_bad(memory: Memory) -> tuple[Floats, Floats]:
+    """Return each page's weight as a sample of the topic, and of the rest.
+
+    It rests on the text and the stated topic alone. If what is learned from these samples had a
+    say in choosing them, the crawl would drift from birds to dinosaurs and never come back.
+    """
+    pages = memory.pages
+    weights = np.where(pages.is_marked, _MARK_WEIGHT, 1.0)
+    # Squares let the clear cases speak, and the doubtful ones hardly at all.
+    return weights * pages.by_text**2, weights * (1 - pages.by_text) ** 2
+
+
+def _ridge(sample: Ints, feature: Ints, targets: Floats) -> Floats:
+    """Return ridge regression's weights for a matrix of ones, by conjugate gradients."""
+    by_sample, by_feature = Groups(sample), Groups(feature)
+    step = residual = by_feature.sum(targets[sample])
+    weights = np.zeros(len(step))
+    for _ in range(_RIDGE_STEPS):
+        if (size := residual @ residual) < 1e-9:
+            break
+        image = by_feature.sum(by_sample.sum(step[feature])[sample]) + _RIDGE_PENALTY * step
+        rate = size / (step @ image)
+        weights, residual = weights + rate * step, residual - rate * image
+        step = residual + (residual @ residual) / size * step
+    return weights
+
+
+class Glossary(dict[str, str]):
+    """For a term, the word that it stood for on a good page: memory holds only stems."""
+
+    def read(self, page: ScoredPage, memory: Memory) -> None:
+        """Look up the most promising words of the page that was added to memory last."""
+        words, terms = memory.page_words, memory.terms
+        rows = slice(int(np.searchsorted(words.page, len(memory.pages) - 1)), None)
+        term = words.term[rows]
+        worth = words.weight[rows] * terms.site_idf[term] * (terms.promise[term] + 0.1)
+        best = set(term[np.argsort(-worth, kind="stable")[:_CANDIDATES_A_PAGE]].tolist())
+        new = [t for t in page.counts if memory.term_numbers.get(t) in best and t not in self]
+        for name in new[:_NEW_WORDS_A_PAGE]:
+            self[name] = "".join(as_written(page, [tuple(name.split())]))
+        while len(self) > _MAX_WORDS:
+            del self[next(iter(self))]
+
+    def best_words(self, memory: Memory) -> list[tuple[str, float]]:
+        """Return the words that many on-topic pages have and few others, with weights up to 1."""
+        words, (good, _) = memory.page_words, good_and_bad(memory)
+        share = Groups(words.term, len(memory.terms)).sum(good[words.page]) / (good.sum() + 1)
+        worth: Floats = memory.terms.promise * np.sqrt(share)
+        found = {
+            word: round(float(worth[memory.term_numbers[term]]), 3)
+            for term, word in self.items()
+            if term in memory.term_numbers and any(map(str.isalpha, word))
+        }
+        ranked = sorted(found.items(), key=lambda pair: (-pair[1], pair[0]))
+        return [(word, weight) for word, weight in ranked[:_REPORTED] if weight > 0]
