@@ -111,7 +111,7 @@ def test_an_entrys_words_rate_its_link(scrapy, a, field):
     items = [{"url": path, field: prose(path, 5)} for path in a.fill(f"/{n}" for n in range(20))]
     items[13][field] = "The heron returns"
     a["/feed"] = json_feed(*items)
-    assert scrapy.crawl(seeds=a.url("/feed"), max_pages=1, strategy="shark").paths == ["/13"]
+    assert scrapy.crawl(seeds=a.url("/feed"), max_pages=1).paths == ["/13"]
 
 
 def entries_of(body):
