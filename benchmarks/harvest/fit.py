@@ -19,7 +19,7 @@ from benchmarks.harvest.lessons import BEST_LINKS, OUTLOOK, Lessons
 from benchmarks.harvest.training import Array, train
 from benchmarks.testweb import MODES, load_tasks
 from focused.strategies.learned.network import Model, Network, Signals
-from focused.strategies.learned.table import Floats, Ints, logistic
+from focused.strategies.table import Floats, Ints, logistic
 
 SUITES = ("everyday", "manuals", "portal", "tuning")
 FILE = Path(focused.strategies.learned.__file__).with_name("model.json")

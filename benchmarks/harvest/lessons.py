@@ -19,7 +19,7 @@ from focused.strategies.learned import Learned
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals, matrix
 from focused.strategies.learned.page_signals import from_company, from_text
-from focused.strategies.learned.table import Floats, Groups, Ints
+from focused.strategies.table import Floats, Groups, Ints
 
 OUTLOOK = 100
 CHOICE, BEST_LINKS = 64, 32

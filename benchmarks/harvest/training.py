@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from focused.strategies.learned.network import Network
-from focused.strategies.learned.table import Floats, Ints
+from focused.strategies.table import Floats, Ints
 
 Array = NDArray[np.float32]
 Gradient = Callable[[Floats, Ints], Floats]

@@ -13,6 +13,7 @@ STRATEGIES = {
     "dfs": "focused.strategies.simple.DepthFirst",
     "indegree": "focused.strategies.popularity.Indegree",
     "pagerank": "focused.strategies.popularity.PageRank",
+    "rankmass": "focused.strategies.rankmass.RankMass",
 }
 
 

@@ -75,6 +75,9 @@ class Strategy:
     def expected_relevant(self, entries: Entries, fetches: int) -> float | None:
         """Return how many relevant pages the next fetches are likely to bring, if it can tell."""
 
+    def covered_share(self, seeds: int) -> float | None:
+        """Return the share of the seeds' PageRank that is surely fetched, if it keeps count."""
+
     def mark(
         self, page: ScoredPage, entry: Entry, is_relevant: bool | None, entries: Entries
     ) -> Iterable[Entry]:

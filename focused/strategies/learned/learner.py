@@ -19,8 +19,8 @@ from focused.strategies.learned.network import Model, Signals, shipped_model
 from focused.strategies.learned.page_reader import PageReader, Templates
 from focused.strategies.learned.page_signals import judge_pages, recent_success, say_of_model
 from focused.strategies.learned.ratings import Ratings, read_evidence, write_outcome
-from focused.strategies.learned.table import Floats, Ints, logistic
 from focused.strategies.strategy import TOP_PRIORITY, Entries, Strategy, Visit
+from focused.strategies.table import Floats, Ints, logistic
 from focused.strategies.wording import Wording
 
 _VERSION = 2

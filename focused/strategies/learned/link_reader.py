@@ -13,8 +13,8 @@ from focused.scorers import ScoredPage, Topic
 from focused.store.entry import Entry, State
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.page_reader import PageReader
-from focused.strategies.learned.table import Flags, Ints, Numbering, from_bytes, to_bytes
 from focused.strategies.learned.vocabulary import compare_links
+from focused.strategies.table import Flags, Ints, Numbering, from_bytes, to_bytes
 from focused.strategies.wording import Wording, words_of_path, words_of_url
 from focused.text.embeddings import unit
 

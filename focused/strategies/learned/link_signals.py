@@ -4,7 +4,7 @@ import numpy as np
 
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Signals
-from focused.strategies.learned.table import Groups, Ints, Peers, from_bytes
+from focused.strategies.table import Groups, Ints, Peers, from_bytes
 
 _AS_NOTED = (
     *("is_further_page", "is_date", "is_tag", "is_category", "anchor_clauses", "hub_words"),

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from focused.strategies.learned.table import Bytes, Flags, Floats, Ints, Numbering, Table
+from focused.strategies.table import Bytes, Flags, Floats, Ints, Numbering, Table
 
 MAX_PAGES = 320
 MAX_EDGES = 40_000

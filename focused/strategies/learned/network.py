@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from focused.strategies.learned.table import Floats
+from focused.strategies.table import Floats
 
 Signals = dict[str, Any]
 """By name, an array with a value for each page or link, or one value for all of them."""

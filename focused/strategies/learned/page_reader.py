@@ -13,7 +13,7 @@ import numpy as np
 from focused.extract import Document
 from focused.scorers import ScoredPage, Topic
 from focused.strategies.learned.memory import Memory
-from focused.strategies.learned.table import to_bytes
+from focused.strategies.table import to_bytes
 from focused.strategies.wording import Wording
 from focused.text.embeddings import MAX_CHARACTERS, Vectors
 from focused.topic import analyse

@@ -5,8 +5,8 @@ import numpy as np
 from focused.scorers import ScoredPage, Topic
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals
-from focused.strategies.learned.table import Floats, Groups, Ints, from_bytes, logistic
 from focused.strategies.learned.vocabulary import good_and_bad, tfidf_weights
+from focused.strategies.table import Floats, Groups, Ints, from_bytes, logistic
 from focused.text.embeddings import Vectors, unit
 
 _FROM_TEXT = (

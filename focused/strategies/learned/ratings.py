@@ -7,8 +7,8 @@ import numpy as np
 from focused.store.entry import Entry, State
 from focused.strategies.learned.memory import PARENT_SIGNALS, Memory
 from focused.strategies.learned.network import Signals
-from focused.strategies.learned.table import Floats, Ints, logistic, to_bytes
 from focused.strategies.strategy import TOP_PRIORITY, Entries
+from focused.strategies.table import Floats, Ints, logistic, to_bytes
 
 _FRONT, _MOVERS, _MAX_WRITES = 20, 20, 1000
 _NOTABLE_CHANGE = 0.15

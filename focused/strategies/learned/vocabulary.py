@@ -4,7 +4,7 @@ import numpy as np
 
 from focused.scorers import ScoredPage
 from focused.strategies.learned.memory import Memory
-from focused.strategies.learned.table import Floats, Groups, Ints, from_bytes, unit
+from focused.strategies.table import Floats, Groups, Ints, from_bytes, unit
 from focused.topic import as_written
 
 _CORPUS_PAGES = 3
