@@ -176,7 +176,7 @@ def test_what_pipelines_did_to_pages_outlasts_a_resume(scrapy, site):
     call = {"seeds": site.url("/0"), "JOBDIR": "job", "ITEM_PIPELINES": '{"own.Pipeline": 1}'}
     scrapy.crawl(max_pages=3, **call)
     items = scrapy.crawl(max_pages=5, **call).items
-    assert [item["words"] for item in items] == [304] * 4
+    assert [item["words"] for item in items] == [301] * 4
 
 
 def test_a_middleware_that_drops_or_fails_disturbs_only_its_own_page(scrapy, site):

@@ -184,5 +184,5 @@ def test_a_corpus_table_gives_the_same_score(tmp_path):
 
 @pytest.mark.parametrize("strategy", ["bfs", "best-first", "shark"])
 def test_the_order_of_fetches_is_the_first_releases(strategy, scrapy, web):
-    scrapy.crawl(**maze_arguments(strategy))
+    scrapy.crawl(**maze_arguments(strategy), content="body")  # the release scored link lists too
     assert fetched(web) == KNOWN[strategy]

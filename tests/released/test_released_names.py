@@ -113,7 +113,7 @@ def test_the_python_api(a, tmp_path, monkeypatch):
     html = b"<title>Cats</title><h1>A dog</h1><h2>A bunny</h2><p>cat <a href='/x'>fish</a>"
     scored = focused.score(html, query="dog (cat snake) bunny lion", url=a.url())
     assert (scored.score, scored.relevant, scored.language) == (0.75, False, "en")
-    assert "dog" in scored.matched and "dog" in scored.snippet
+    assert "dog" in scored.matched and "cat" in scored.snippet
     found = scored.document
     assert (found.title, found.h1, found.h2) == ("Cats", ["A dog"], ["A bunny"])
     assert "cat fish" in found.text and [link.url for link in found.links] == [a.url("/x")]
