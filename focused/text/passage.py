@@ -1,8 +1,10 @@
 """A text that is analysed once, and then counted, indexed and searched."""
 
 import re
+import sys
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, chain, compress, count
 from operator import itemgetter
@@ -15,6 +17,8 @@ GAP = "#"
 
 _line, _aliases = itemgetter(0), itemgetter(3)
 _STRINGS = re.compile(r"\S+")
+_SLICE_LENGTH = 500_000
+_SLICES = re.compile(rf".{{1,{_SLICE_LENGTH}}}\S*", re.DOTALL)
 
 
 class Passage:
@@ -22,7 +26,7 @@ class Passage:
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.strings = text.split()
+        self.strings = _split(text)
         self.words: list[Word] = list(map(lexicon.__getitem__, self.strings))
         self._line = " " + "".join(map(_line, self.words))
         self._aliases = dict.fromkeys("".join(filter(None, map(_aliases, self.words))).split())
@@ -71,8 +75,16 @@ class Passage:
         return self._offsets[tokens]
 
     @cached_property
-    def _ends(self) -> list[int]:
-        return list(accumulate(map(len, map(_line, self.words))))
+    def _ends(self) -> Sequence[int]:
+        return array("q", accumulate(map(len, map(_line, self.words))))
+
+
+def _split(text: str) -> list[str]:
+    """Split at white space. In a huge text, repeats share one string to save memory."""
+    if len(text) <= _SLICE_LENGTH:
+        return text.split()
+    slices = _SLICES.finditer(text)
+    return list(chain.from_iterable(map(sys.intern, each[0].split()) for each in slices))
 
 
 def _needle(tokens: Tokens) -> str:

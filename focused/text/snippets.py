@@ -50,20 +50,13 @@ def excerpt(
 ) -> str:
     """Return the place with the most different sequences, or else the start of the text.
 
-    A `headline` that opens the text is left out, unless it has the only matches.
+    A `headline` that opens the text is left out, unless it has a sequence that the rest lacks.
     """
     strings = passage.strings
     if not strings:
         return ""
-    heading, width = headline.split(), length // _CHARACTERS_IN_A_WORD
-    first = len(heading) if strings[: len(heading)] == heading != strings else 0
-    hit, tokens = _densest_place(passage, sequences, width, first)
-    if (
-        tokens is None
-        and first
-        and (in_headline := _densest_place(passage, sequences, width, 0))[1]
-    ):
-        (hit, tokens), first = in_headline, 0
+    first = _after_headline(passage, headline, sequences)
+    hit, tokens = _densest_place(passage, sequences, length // _CHARACTERS_IN_A_WORD, first)
     if len(strings[hit]) > length // 2:
         return _within_string(passage, hit, tokens, length)
     start, room = hit, length // 3
@@ -74,6 +67,17 @@ def excerpt(
     opens_sentence = start == first or strings[start - 1].endswith(_SENTENCE_ENDS)
     rest = " ".join(string[: length + 1] for string in strings[start : start + length // 2 + 2])
     return ("" if opens_sentence else "… ") + _shorten(rest, length)
+
+
+def _after_headline(passage: Passage, headline: str, sequences: Sequence[Tokens]) -> int:
+    """Return how many strings an excerpt should pass over."""
+    heading = headline.split()
+    if not passage.strings[: len(heading)] == heading != passage.strings:
+        return 0
+    for tokens in filter(passage.has, sequences):
+        if all(start < len(heading) for start, _ in passage.find(tokens)):
+            return 0
+    return len(heading)
 
 
 def _densest_place(

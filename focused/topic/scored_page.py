@@ -14,6 +14,8 @@ from focused.text.splitting import characters, is_unspaced
 
 TITLE_WEIGHT, H1_WEIGHT, H2_WEIGHT = 5, 3, 2
 
+_WORDS_AT_ONCE = 200_000  # which bounds the memory that counting a huge page takes
+
 
 @dataclass(slots=True)
 class ScoredPage:
@@ -64,7 +66,9 @@ def analyse(document: Document, analyzer: Analyzer, language: str = "") -> Score
     language = language or language_of(document, analyzer)
     text = analyzer.read(document.text, language)
     title = analyzer.read(document.title, language)
-    counts = Counter(analyzer.terms_of(text.words, language))
+    counts: Counter[str] = Counter()
+    for start in range(0, len(text.words), _WORDS_AT_ONCE):
+        counts.update(analyzer.terms_of(text.words[start : start + _WORDS_AT_ONCE], language))
     if document.title_is_given:  # otherwise it is the text's first line, and counted as that
         counts.update(analyzer.terms_of(title.words, language) * TITLE_WEIGHT)
     headings = []

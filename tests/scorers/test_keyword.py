@@ -176,3 +176,9 @@ def test_score_is_the_share_of_clauses(clauses, words):
 )
 def test_a_snippet_repeats_the_headline_only_for_its_match(text, snippet):
     assert Topic("heron").assess(Document(text=text, headline="Grey herons")).snippet == snippet
+
+
+def test_a_huge_page_is_counted_whole():
+    page = Topic('"grey heron"').assess(Document(text="egrets nest " * 110_000 + "grey heron"))
+    assert page.counts == {"egret": 110_000, "nest": 110_000, "grey": 1, "heron": 1}
+    assert page.snippet.endswith("grey heron")
