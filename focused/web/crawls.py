@@ -72,7 +72,7 @@ class Crawl:
 
     def start(self, arguments: Mapping[str, str], *settings: str) -> None:
         """Start a run with these arguments. One that is under way is paused first."""
-        words = [f"-a{name}={value}" for name, value in arguments.items()]
+        words = [word for name, value in arguments.items() for word in ("-a", f"{name}={value}")]
         settings = (*settings, *self._settings, f"JOBDIR={self.path}", "FOCUSED_STORE=")
         with self._lock:
             self._stop()
@@ -134,7 +134,7 @@ class JobFolder:
         """Return the jobs by name. The folder itself may be one, and no link leads out of it."""
         inside = [path for path in self.path.iterdir() if not path.is_symlink()]
         paths = filter(_job_files, [self.path, *inside])
-        return {path.name: self._crawl(path) for path in paths}
+        return {path.name: self._crawl(path) for path in paths if path.name.isprintable()}
 
     def create(self, name: str, topic: str) -> Crawl:
         """Make a job's folder. Without a name, it is named after its topic."""

@@ -1,6 +1,7 @@
 """The views that show what a crawl has found, and take the user's marks and blocks."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Any
@@ -212,7 +213,7 @@ def _start() -> int:
     return min(max(request.args.get("start", 0, int), 0), _LAST_START)
 
 
-def _choice(name: str, known: Any, default: str | None) -> str:
+def _choice(name: str, known: Collection[str], default: str | None) -> str:
     value = request.values.get(name, default)
     if value is None or value not in known:
         abort(400, f"{name} must be one of {', '.join(filter(None, known))}.")

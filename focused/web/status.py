@@ -19,7 +19,7 @@ _STATES = {
     "shutdown": ("Paused", "It will go on from where it stopped."),
     "interrupted": ("Interrupted", "What it had stored is safe, and it can go on from there."),
     "failed": ("Failed", ""),
-    "unreadable": ("Unreadable", ""),
+    "unavailable": ("Unavailable", ""),
     "finished": ("Finished", "No link is left to fetch. More start pages or sites would help."),
     "max_pages": ("Budget used", "Give it more to go on."),
     "max_time": ("Time is up", "It will go on from where it stopped."),
@@ -64,10 +64,9 @@ class Status:
             title = call.get("about") or call.get("query") or crawl.name
             if is_running:
                 return cls(title, "starting")
-            if cause := crawl.error():
-                return cls(title, "failed", cause)
-            log = f". Its log is {crawl.path / LOG_FILE}" if call else ""
-            return cls(title, "unreadable", f"{error}{log}")
+            if not call:
+                return cls(title, "unavailable", str(error))
+            return cls(title, "failed", crawl.error() or f"{error}\nSee {crawl.path / LOG_FILE}")
 
     @classmethod
     def _of_job(cls, crawl: Crawl, job: KeptJob, is_running: bool) -> Self:
@@ -112,6 +111,18 @@ class Status:
     @property
     def is_active(self) -> bool:
         return self.state in ("starting", "running", "pausing")
+
+    @property
+    def needs_budget(self) -> bool:
+        if self.is_watching and self.state == "finished":
+            return 0 < (self.budget or 0) <= self.pages
+        return self.state == "max_pages"
+
+    @property
+    def can_resume(self) -> bool:
+        if self.state == "finished":
+            return bool(self.waiting or self.is_watching)
+        return self.state != "unavailable"
 
     @property
     def has_begun(self) -> bool:

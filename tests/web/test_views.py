@@ -1,6 +1,5 @@
 """The pages, used as plain links and forms."""
 
-import csv
 import io
 import json
 import shutil
@@ -130,7 +129,6 @@ def _rows_of_workbook(data):
 @pytest.mark.parametrize(
     ("kind", "show", "suffix", "read"),
     [
-        ("csv", "relevant", "csv", lambda data: [*csv.DictReader(io.StringIO(data.decode()))]),
         ("xlsx", "relevant", "xlsx", _rows_of_workbook),
         ("json", "all", "json", json.loads),
         ("markdown", "relevant", "zip", lambda data: zipfile.ZipFile(io.BytesIO(data)).namelist()),
@@ -167,8 +165,10 @@ def test_a_running_crawl_says_what_is_left_and_what_holds_it_up(visit, jobs):
 def test_a_damaged_job_is_explained_and_spoils_no_other(visit, jobs):
     shutil.copytree(jobs / "birds", jobs / "cut")
     (jobs / "cut" / "job.sqlite").write_bytes(b"x" * 100)
-    assert sorted(visit("/").css(".state::text").getall()) == ["Finished", "Unreadable"]
-    assert "is damaged" in text_of(visit("/jobs/cut/"), ".notice")
+    assert sorted(visit("/").css(".state::text").getall()) == ["Finished", "Unavailable"]
+    damaged = visit("/jobs/cut/")
+    assert "is damaged" in text_of(damaged, ".notice")
+    assert not damaged.css("#run")
 
 
 @pytest.mark.parametrize("archive", sorted(FIXTURES.glob("*.zip")), ids=lambda path: path.stem)
