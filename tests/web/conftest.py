@@ -29,6 +29,8 @@ def fill(site, other):
         site[path] = page(f"A heron on its nest. {prose(path)}", title=f"Heron {path[7:]}")
     for path in storks:
         site[path] = page(f"A stork on a roof. {prose(path)}", title=f"Stork {path[7:]}")
+    noted = "Charles Darwin wrote that this heron was sitting on its nest for the whole morning."
+    site[herons[0]] = page(noted, title="Heron 0")
     text = hostile(site).replace("<", "&lt;")
     site["/hostile"] = page(f"A heron, a villain. {text} {prose(1)}{hostile(site)}", title=text)
     far = "Charles Darwin saw a heron far away, when he was travelling through Brazil."

@@ -109,7 +109,7 @@ def test_names_are_found_when_asked_for_and_lead_to_their_pages(visit, jobs):
     need(find_spec("spacy") and find_spec(DEFAULT_MODEL), f"spaCy and its model {DEFAULT_MODEL}")
     visit(f"{FINDS}names", {})
     darwin = visit(f"{FINDS}names").xpath("//a[.='Charles Darwin']/@href").get()
-    assert headlines(visit(darwin)) == ["Far heron"]
+    assert sorted(headlines(visit(darwin))) == ["Far heron", "Heron 0"]
 
 
 def test_text_from_pages_stays_text(visit, crawled):
