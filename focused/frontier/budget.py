@@ -17,6 +17,7 @@ class Limits:
     max_depth: int | None = None
     max_time: float | None = None
     patience: int | None = None
+    coverage: float | None = None
 
     def is_too_deep(self, depth: int) -> bool:
         return self.max_depth is not None and depth > self.max_depth
@@ -28,6 +29,8 @@ class Budget:
     def __init__(self, limits: Limits, counts: Counter[str], *, counts_afresh: bool) -> None:
         self.limits = limits
         self.failures = 0
+        self.covered_share: float | None = None
+        """What the strategy can guarantee of the seeds' PageRank."""
         self._counts = counts
         self.uncounted = counts["pages"] if counts_afresh else 0
         self._deadline = time.monotonic() + (limits.max_time or math.inf)
@@ -49,6 +52,8 @@ class Budget:
             return "max_time"
         if self.limits.max_pages and self.failures >= max(self.limits.max_pages, _FEWEST_FAILURES):
             return "max_failures"
+        if self.limits.coverage and (self.covered_share or 0) >= self.limits.coverage:
+            return "coverage"
         return None
 
     def limit_reached(self) -> str | None:

@@ -75,6 +75,8 @@ class Frontier:
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
             strategy.restore(learned)
+        self._seeds: int | None = None
+        self._measure_coverage()
         if (overruled := self.traps.overrule()).revised:
             self.apply(overruled)
 
@@ -89,6 +91,9 @@ class Frontier:
     def add(self, entries: Sequence[Entry]) -> None:
         """Let entries wait that no page led to, such as seeds."""
         self.apply(Change(added=entries))
+        if any(entry.kind is LinkKind.SEED for entry in entries):
+            self._seeds = None
+            self._measure_coverage()
         for entry in entries:
             self.entries.forget(entry.key)  # it may have been skipped, and now waits again
 
@@ -168,6 +173,7 @@ class Frontier:
         changed = self.strategy.observe(visit)
         change.reranked += [each for each in changed or () if each.state is not State.NEW]
         self._unsaved_pages += 1
+        self._measure_coverage()
         return self.strategy.confidence(visit)
 
     def recheck(self, entry: Entry, status: str) -> Findings:
@@ -248,6 +254,11 @@ class Frontier:
             return Findings(is_doubted=True)
         has_shrunk = not page.relevant and self.walls.has_shrunk(entry, page.document)
         return Findings(blocked=SHRUNK) if has_shrunk else None
+
+    def _measure_coverage(self) -> None:
+        if self.strategy.covered_share(self._seeds or 0) is not None:
+            self._seeds = self._seeds or self._store.links.count_seeds()
+            self.budget.covered_share = self.strategy.covered_share(self._seeds)
 
     def _admit(self, entries: Sequence[Entry]) -> Sequence[Entry]:
         for entry in entries:

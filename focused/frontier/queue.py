@@ -44,13 +44,13 @@ class Queue(Protocol):
 class Throttle:
     """Keeps hosts with poor links from spending the budget while a better host is busy.
 
-    A link is poor if another host, its *rival*, will soon be ready and has a far better one.
+    A link is poor if another host, its *rival*, will soon be ready and has a better one.
     """
 
     _PROMISING = TOP_PRIORITY // 5  # only a link at least this good makes others wait
-    _POOR_SHARE = 0.5  # of the rival's priority
+    _POOR_SHARE = 0.9  # of the rival's priority
     # Poor links still get this share of the fetches, or a good host among them would stay unseen.
-    _ALLOWANCE = 0.1
+    _ALLOWANCE = 0.02
     _ANSWER_WAIT, _FAILED_ANSWER_WAIT = 15.0, 2.0
 
     def __init__(self, budget: Budget, *, is_on: bool) -> None:

@@ -12,7 +12,14 @@ from focused.inputs.topic_arguments import TOPIC_ARGUMENTS
 from focused.net.urls import host_of, resolve
 from focused.store import Record
 
-LIMIT_ARGUMENTS = ("max_pages", "max_pages_per_host", "max_depth", "max_time", "patience")
+LIMIT_ARGUMENTS = (
+    "max_pages",
+    "max_pages_per_host",
+    "max_depth",
+    "max_time",
+    "patience",
+    "coverage",
+)
 STATING_ARGUMENTS = ("query", "about", "examples")
 """Any of these states a topic."""
 RUN_ARGUMENTS = (
@@ -90,6 +97,7 @@ class Options:
                 max_depth=_count("max_depth", given["max_depth"]),
                 max_time=duration("max_time", given["max_time"]),
                 patience=_count("patience", given["patience"]),
+                coverage=_coverage(given["coverage"], given["strategy"]),
             ),
             strategy=given["strategy"] or "learned",
             domains=frozenset(_domain(each) for each in domains if each != "seeds"),
@@ -163,6 +171,16 @@ def _count(name: str, value: str) -> int | None:
     if not _WHOLE_NUMBER.fullmatch(value):
         raise WrongCall(f"{name}={value!r} must be a whole number, 0 or more")
     return int(re.sub("[,_]", "", value))
+
+
+def _coverage(value: str, strategy: str) -> float | None:
+    if value.lower() in ("", "none"):
+        return None
+    if not re.fullmatch(r"0?\.[0-9]{1,15}", value) or not float(value):
+        raise WrongCall(f"coverage={value!r} must be a share above 0 and below 1, such as 0.9")
+    if strategy != "rankmass":
+        raise WrongCall("coverage needs -a strategy=rankmass; -a coverage=none lifts a job's")
+    return float(value)
 
 
 def _truth(name: str, value: str) -> bool:

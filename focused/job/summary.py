@@ -19,6 +19,7 @@ _STOP_REASONS = {
     "max_pages": "max_pages is reached",
     "max_time": "max_time is up",
     "patience": "patience ran out: {patience} pages in a row were not relevant",
+    "coverage": "coverage is reached",
     "max_failures": "too many fetches failed",
     NETWORK_DOWN: "the network went away, and did not come back in time",
     "shutdown": "it was asked to stop",
@@ -57,6 +58,10 @@ def closing(job: Job, frontier: Frontier, reason: str) -> list[str]:
     )
     share = f" ({relevant / pages:.0%})" if pages else ""
     lines = [f"Fetched {plural(pages, 'page')}, of which {relevant:,} relevant{share}."]
+
+    if (covered := frontier.budget.covered_share) is not None:
+        percent = int(covered * 1000) / 10  # a lower bound is never rounded up
+        lines.append(f"They hold at least {percent}% of the PageRank that flows from the seeds.")
 
     statuses: Counter[str] = Counter()
     for hidden, status, _, run, count in tally:
@@ -134,7 +139,7 @@ def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
     store = job.store
     waiting = store.links.count_unfinished()
     again = how_to_resume(job)
-    again += f" with a higher {reason}" if reason in ("max_pages", "patience") else ""
+    again += f" with a higher {reason}" if reason in ("max_pages", "patience", "coverage") else ""
     if waiting:
         fetches, expected = min(waiting, OUTLOOK_FETCHES), frontier.expected_relevant()
         outlook = ""

@@ -311,6 +311,11 @@ class Links:
             "SELECT reason, count(*), min(url) FROM links WHERE reason IS NOT NULL GROUP BY reason"
         )
 
+    def count_seeds(self) -> int:
+        query = f"SELECT count(*) FROM links WHERE kind = {LinkKind.SEED:d}"
+        found: int = self._database.run(query)[0][0]
+        return found
+
     def count_put_off(self) -> int:
         query = "SELECT count(*) FROM links WHERE reason IS NOT NULL AND state = 4"
         found: int = self._database.run(query)[0][0]

@@ -24,6 +24,7 @@ _STATES = {
     "max_pages": ("Budget used", "Give it more to go on."),
     "max_time": ("Time is up", "It will go on from where it stopped."),
     "patience": ("Stopped", "Many pages in a row were not relevant."),
+    "coverage": ("Stopped", "The share that was asked for is covered."),
     "max_failures": ("Stopped", "Too many fetches failed. Is the network up?"),
 }
 _FRESH_SECONDS = 30

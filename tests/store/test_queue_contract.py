@@ -102,14 +102,14 @@ def test_patience_counts_from_the_last_relevant_page(store):
 
 
 def test_a_dull_host_waits_for_a_good_one_while_the_budget_is_scarce(store):
-    worker = Worker(store, is_throttled=True, max_pages=15)
-    worker.add(*(entry(f"good/{n}", 900) for n in range(20)), entry("dull/", 10))
+    worker = Worker(store, is_throttled=True, max_pages=55)
+    worker.add(*(entry(f"good/{n}", 900) for n in range(60)), entry("dull/", 10))
     taken, dull_after = worker.take(), 1
     while (dull := worker.take()) is None:
         assert worker.queue.wait() > 0
         worker.finish(taken)
         taken, dull_after = worker.take(), dull_after + 1
-    assert name_of(dull) == "dull/" and dull_after in (10, 11)  # its allowance is a tenth
+    assert name_of(dull) == "dull/" and dull_after in (50, 51)  # its allowance is 1 in 50
 
 
 def test_a_redirect_takes_over_its_target_once(store):
