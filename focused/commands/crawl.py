@@ -10,12 +10,12 @@ from focused.errors import WrongCall, did_you_mean
 
 _EPILOG = """\
 Arguments of the focused spider (-a NAME=VALUE): the topic is about (plain words), query or
-examples, refined by counter_examples, scorer, model, corpus, analyzer, language, stemmer, ngrams,
-synonyms and stop_words. Who you are: contact. Where to go: seeds, strategy, allowed_domains,
-include, exclude, nofollow, sitemaps, traps. When to stop: max_pages, max_pages_per_host, max_depth,
-max_time, patience. What to export: min_score, kinds, content, comments, layout. To keep and resume
-a crawl, add -s JOBDIR=FOLDER; then watch looks for news, revisit checks older pages, and
-change_topic gives the job another topic."""
+examples, refined by counter_examples, scorer, model, corpus, analyzer, language, stemmer,
+ngrams, synonyms and stop_words. Who you are: contact. Where to go: seeds, strategy,
+allowed_domains, include, exclude, nofollow, sitemaps, traps. When to stop: max_pages,
+max_pages_per_host, max_depth, max_time, patience, coverage. What to export: min_score, kinds,
+content, comments, layout. To keep and resume a crawl, add -s JOBDIR=FOLDER; then watch looks for
+news, revisit checks older pages, and change_topic gives the job another topic."""
 
 
 class Command(command.Command, BaseRunSpiderCommand):
