@@ -1,5 +1,6 @@
 """The few objects that a crawler has one of. Each `from_crawler` asks here for those it needs."""
 
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
@@ -84,7 +85,7 @@ def job_of(crawler: Crawler) -> Job:
         url or folder or None,
         lease=lease,
         max_url_length=settings.getint("URLLENGTH_LIMIT"),
-        search_url=settings.get("FOCUSED_SEARCH_URL") or "",
+        search_url=settings.get("FOCUSED_SEARCH_URL", os.environ.get("FOCUSED_SEARCH_URL", "")),
     )
     if url and folder:
         logger.warning("JOBDIR is not used: with FOCUSED_STORE the whole job is in PostgreSQL.")

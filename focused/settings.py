@@ -1,7 +1,5 @@
 """The project's Scrapy settings. docs/reference.md lists those that users change."""
 
-import os
-
 from focused import exporters
 
 BOT_NAME = "focused"
@@ -109,6 +107,6 @@ FOCUSED_OUTAGE_SECONDS = 300.0
 FOCUSED_RENDER = False
 FOCUSED_RENDER_TIMEOUT = 20.0
 FOCUSED_SEARCH_SERVICE = None
-FOCUSED_SEARCH_URL = os.environ.get("FOCUSED_SEARCH_URL")
+FOCUSED_SEARCH_URL = None
 FOCUSED_SPACY_MODEL = "en_core_web_sm"
 FOCUSED_STORE = None

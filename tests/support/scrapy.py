@@ -19,11 +19,11 @@ _closed = socket.socket()
 _closed.bind(("127.0.0.1", 0))
 os.environ["FOCUSED_SEARCH_URL"] = f"http://127.0.0.1:{_closed.getsockname()[1]}/w/api.php"
 
-# Forking from a process that has done the imports saves two seconds a command.
+# Forking from a process that has done the imports saves seconds on each command. Pools of threads
+# would not survive the fork.
+os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
 _processes = multiprocessing.get_context("forkserver")
-_processes.set_forkserver_preload(
-    ["scrapy.cmdline", "scrapy.shell", "sklearn.linear_model", "focused.spiders.focused", __name__]
-)
+_processes.set_forkserver_preload([__name__, "tests.support.warm_up"])
 
 
 @dataclass
