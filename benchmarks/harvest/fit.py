@@ -8,46 +8,47 @@ import gc
 import json
 import re
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 from typing import Any, cast
+from zlib import crc32
 
 import numpy as np
 
 import focused.strategies.learned
 from benchmarks.harvest.lessons import BEST_LINKS, OUTLOOK, Lessons
 from benchmarks.harvest.training import Array, train
-from benchmarks.testweb import MODES, load_tasks
+from benchmarks.testweb import MODES, Task, load_tasks
 from focused.strategies.learned.network import Model, Network, Signals
 from focused.strategies.table import Floats, Ints, logistic
 
 SUITES = ("everyday", "manuals", "portal", "tuning")
 FILE = Path(focused.strategies.learned.__file__).with_name("model.json")
 
-_ROUNDS = 6
-_REMEMBERED_ROUNDS = 4
+ROUNDS = 5
+_MOST_PAGES = 130
 
-# Most signals may only count in the direction that makes sense, which keeps sites' quirks out.
-_AGAINST = re.compile(r".*_misses|worst_word|shape_dead_ends|tag_of_poor")
-_EITHER_WAY = re.compile(
-    r"(is|has|knows|pages|success)_.*|(host|series)_pages|.*listings|length|link_share|examples_agree|usual"
-    r"|best|own_weight|(anchor|slug)_words|rarity|(poor_)?parents|prominence|list_size|new_links"
-)
-# The plainest ones always count, even on a site that is unlike all of these.
+# Plain signs of the topic always count in its favour, even on a site that is unlike all of these.
 _LEAST_SLOPES = {
     "anchor_clauses": 0.7,
-    "meaning": 2.0,
+    "meaning": 4.0,
+    "meaning_z": 0.001,
+    "fit": 0.001,
+    "key_word": 0.001,
     "hub_words": 2.0,
     "nearby_fit": 0.3,
     "list_hits": 0.5,
-    "best_parent": 0.3,
-    "text": 0.5,
 }
+# In the networks for pages and for the outlook, only these may also count against.
+_EITHER_WAY = re.compile(
+    r"(is|has|knows|pages|success)_.*|length|link_share|examples_agree|usual|best|own_weight"
+)
 
 # What a link is worth: see `_gains`.
-_GAIN, _MOST_FINDS, _SECOND_STEP, _PLENTY, _WASTE = 1.0, 12, 0.15, 8, 0.15
-_UNITS, _DECAY, _STEPS = 48, 0.0005, 4000
-_RANKING = 0.1
+_GAIN, _MOST_FINDS, _SECOND_STEP, _PLENTY, _WASTE = 1.5, 8, 0.1, 8, 0.15
+_UNITS, _DECAY, _STEPS = 64, 0.0005, 4000
+_RANKING = 0.3
 
 
 def _guess(bias: float, **weights: float) -> Network:
@@ -68,34 +69,35 @@ FIRST_GUESS = {
 }
 
 
-def fit(rounds: Sequence[Lessons]) -> Model:
+def fit(walks: Sequence[Lessons]) -> Model:
     """Return the networks that best predict the truth from what these walks saw."""
     model = {
-        "text": _fit_chances(rounds, "text", units=12),
-        "page": _fit_chances(rounds, "page", units=8),
-        "link": _fit_links(rounds),
+        "text": _fit_chances(walks, "text", units=12),
+        "page": _fit_chances(walks, "page", units=8),
+        "link": _fit_links(walks),
     }
-    if any(each.samples["outlook"].signals for each in rounds):
-        model["outlook"] = _fit_chances(rounds, "outlook", units=8)
+    if any(each.samples["outlook"].signals for each in walks):
+        model["outlook"] = _fit_chances(walks, "outlook", units=8)
     return model
 
 
-def _fit_chances(rounds: Sequence[Lessons], network: str, units: int) -> Network:
-    names, signals, facts = _joined(rounds, network)
+def _fit_chances(walks: Sequence[Lessons], network: str, units: int) -> Network:
+    names, signals, facts = _joined(walks, network)
     labels = np.concatenate(facts, axis=1).T
 
     def gradient(log_odds: Floats, batch: Ints) -> Any:
         return logistic(log_odds) - labels[batch]
 
     samples = np.concatenate(signals, axis=1).T[:, None, :]
-    return train(names, samples, gradient, _slopes(names), units, decay=0.002, steps=800)
+    slopes = [0 if _EITHER_WAY.fullmatch(name) else 0.001 for name in names]
+    return train(names, samples, gradient, slopes, units, decay=0.002, steps=800)
 
 
-def _fit_links(rounds: Sequence[Lessons]) -> Network:
+def _fit_links(walks: Sequence[Lessons]) -> Network:
     """Fit the odds of finds to wasted fetches, and the order of the links at each moment."""
-    names, signals, facts = _joined(rounds, "link")
-    on_topic, one, two, others, _, scarce, plenty, stands_for = np.array(facts).transpose(1, 0, 2)
-    gains = _gains(1.5 * scarce, two / np.sqrt(1 + (one + others) / 10), others, plenty)
+    names, signals, facts = _joined(walks, "link")
+    on_topic, *ahead, stands_for = np.array(facts).transpose(1, 0, 2)
+    gains = _gains(*ahead)
     finds, wasted = on_topic + gains, 1 - on_topic + _WASTE * gains
     # The links far down the queue are many, but it matters less to know their odds.
     weights, rest = stands_for.copy(), stands_for[:, BEST_LINKS:]
@@ -115,7 +117,8 @@ def _fit_links(rounds: Sequence[Lessons]) -> Network:
         return weights[batch] * of_odds / (1.5 * BEST_LINKS) + _RANKING * stakes[batch] * of_order
 
     samples = np.array(signals).transpose(0, 2, 1)
-    return train(names, samples, gradient, _slopes(names), _UNITS, _DECAY, _STEPS)
+    slopes = [_LEAST_SLOPES.get(name, 0) for name in names]
+    return train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS)
 
 
 def _gains(one_step: Floats, two_steps: Floats, others: Floats, plenty: Floats) -> Floats:
@@ -129,15 +132,10 @@ def _gains(one_step: Floats, two_steps: Floats, others: Floats, plenty: Floats) 
     return gains
 
 
-def _joined(rounds: Sequence[Lessons], network: str) -> tuple[list[str], list[Array], list[Floats]]:
-    parts = [each.samples[network] for each in rounds if each.samples[network].signals]
+def _joined(walks: Sequence[Lessons], network: str) -> tuple[list[str], list[Array], list[Floats]]:
+    parts = [each.samples[network] for each in walks if each.samples[network].signals]
     signals = [each for part in parts for each in part.signals]
     return parts[0].names, signals, [each for part in parts for each in part.facts]
-
-
-def _slopes(names: list[str]) -> list[float]:
-    signs = (0 if _EITHER_WAY.fullmatch(n) else -1 if _AGAINST.fullmatch(n) else 1 for n in names)
-    return [sign * _LEAST_SLOPES.get(name, 0.001) for name, sign in zip(names, signs, strict=True)]
 
 
 def to_json(model: Model) -> str:
@@ -162,21 +160,35 @@ def to_json(model: Model) -> str:
     return json.dumps(stored).replace("}, ", "},\n") + "\n"
 
 
+def walks_of_round(number: int) -> list[tuple[Task, str]]:
+    """Return each task with a way to state its topic. Everyday ones are walked in every way."""
+    walks = []
+    for suite in SUITES:
+        for place, task in enumerate(load_tasks(suite), number):
+            modes = MODES if suite == "everyday" and number else [MODES[place % len(MODES)]]
+            walks += [(task, mode) for mode in modes]
+    return walks
+
+
+def walk(task: Task, mode: str, model: Model, number: int) -> Lessons:
+    """Return what a walk of this round teaches. Its examples are not those of the benchmark."""
+    seed = crc32(f"{task.name} {mode} {number}".encode())
+    goes_on = number > 1 and seed % 3 == 0
+    lessons = Lessons(seed)
+    lessons.walk(task, mode, model, str(number), _MOST_PAGES if number else 40, OUTLOOK * goes_on)
+    gc.collect(0)
+    return lessons
+
+
 def main() -> None:
     gc.disable()  # it would go over the cached pages again and again
-    tasks = [task for suite in SUITES for task in load_tasks(suite)]
     model: Model = FIRST_GUESS
-    rounds: list[Lessons] = []
-    for number in range(_ROUNDS):
-        rounds.append(lessons := Lessons(number))
-        beyond = OUTLOOK if number == _ROUNDS - 1 else 0
-        harvests = []
-        for place, task in enumerate(tasks):
-            mode = MODES[(place + number) % len(MODES)]
-            harvests.append(lessons.walk(task, mode, model, str(number), beyond).harvest)
-            gc.collect(0)
-        print(f"round {number + 1} of {_ROUNDS}: harvest {mean(harvests):.3f}", flush=True)
-        model = fit(rounds[-_REMEMBERED_ROUNDS:])
+    rounds: list[list[Lessons]] = []
+    for number in range(ROUNDS):
+        rounds.append([walk(task, mode, model, number) for task, mode in walks_of_round(number)])
+        print(f"round {number + 1}: harvest {mean(each.harvest for each in rounds[-1]):.3f}")
+        # The first guess judges pages too poorly to be learned from for long.
+        model = fit(list(chain.from_iterable(rounds[1:] or rounds)))
     FILE.write_text(to_json(model), "utf-8")
 
 

@@ -11,10 +11,10 @@ from scipy.sparse import csr_matrix
 
 from benchmarks.harvest.pages import topic_of
 from benchmarks.harvest.replay import walk_of
-from benchmarks.harvest.run import Run
 from benchmarks.harvest.walk import Walk
 from benchmarks.testweb import Site, Task
 from benchmarks.testweb.tasks import PORTAL
+from focused.strategies import TOP_PRIORITY
 from focused.strategies.learned import Learned
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals, matrix
@@ -25,7 +25,6 @@ OUTLOOK = 100
 CHOICE, BEST_LINKS = 64, 32
 """How many of the waiting links are noted at one moment, and how many of them from the front."""
 
-_MAX_PAGES = 150
 _MOMENTS, _FIRST_PAGES = 14, 6
 _MISSED_LINKS, _PAGES = 6, 12
 _WITHOUT_PARENTS = 0.04
@@ -47,14 +46,19 @@ class Samples:
 
 
 class Lessons:
+    """The samples of one walk, by network."""
+
     def __init__(self, seed: int = 0) -> None:
         self.samples: dict[str, Samples] = defaultdict(Samples)
         self._random = np.random.default_rng(seed)
+        self.harvest = 0.0
 
-    def walk(self, task: Task, mode: str, model: Model, draw: str = "", beyond: int = 0) -> Run:
+    def walk(
+        self, task: Task, mode: str, model: Model, draw: str, most_pages: int, beyond: int
+    ) -> None:
         """Walk a task, and go on `beyond` its budget to see what was left."""
         strategy = Learned(topic_of(task, mode, draw), model)
-        walk, budget = walk_of(task, strategy), min(task.budget, _MAX_PAGES)
+        walk, budget = walk_of(task, strategy), min(task.budget, most_pages)
         verdicts, outlooks = {}, {}
         for count, page in enumerate(islice(walk, budget + beyond), 1):
             verdicts[page.document.url] = page.relevant
@@ -64,10 +68,10 @@ class Lessons:
                 outlooks[count] = strategy.outlook(walk)
         relevant = np.array(list(verdicts.values()))
         for count, signals in outlooks.items():
-            if count + OUTLOOK <= budget + beyond:
+            if beyond and count + OUTLOOK <= len(relevant):
                 share = relevant[count : count + OUTLOOK].sum(keepdims=True) / OUTLOOK
                 self.samples["outlook"].add(signals, 1, np.arange(1), share)
-        return Run(task, list(verdicts), {url for url in verdicts if verdicts[url]})
+        self.harvest = len(task.on_topic.intersection(list(verdicts)[:budget])) / budget
 
     def _note(self, task: Task, strategy: Learned, walk: Walk) -> None:
         memory = strategy.memory
@@ -105,16 +109,16 @@ class Lessons:
             own |= {name: 0 for name in own if name in unknown or name.startswith("place_")}
         ranked = np.argsort(-strategy.model["link"](own | parents, len(waiting)), kind="stable")
 
-        one_step, others = graph @ (on_topic * unheard_of), graph @ ((1 - on_topic) * unheard_of)
-        two_steps = graph @ (unheard_of * one_step * one_step / (one_step + 1 + others / 10))
+        # A find counts for less if it is waiting anyway, or if many on-topic pages lead to it.
         hidden = on_topic * unheard_of
-        hidden[in_graph] = on_topic[in_graph] * (
-            0.5 - strategy.memory.links.priority[waiting] / 999
-        ).clip(0)
-        scarce = graph @ (hidden / np.sqrt(1 + on_topic @ graph))
-        facts = np.array([on_topic, one_step, two_steps, others, graph @ hidden, scarce])[
-            :, in_graph
-        ]
+        chances = strategy.memory.links.priority[waiting] / TOP_PRIORITY
+        hidden[in_graph] = on_topic[in_graph] * (0.5 - chances).clip(0)
+        finds = graph @ (hidden / np.sqrt(1 + on_topic @ graph))
+        good, others = graph @ (on_topic * unheard_of), graph @ ((1 - on_topic) * unheard_of)
+        later_finds = graph @ (unheard_of * good**2 / (good + 1 + others / 10))
+        later_finds /= np.sqrt(1 + (good + others) / 10)
+        facts = np.array([on_topic, finds, later_finds, others])[:, in_graph]
+
         chosen, stands_for = self._draw(ranked, facts[0] + facts[1] > 0)
         plenty = np.full(CHOICE, facts[0, ranked[:BEST_LINKS]].sum())
         self.samples["link"].add(

@@ -5,6 +5,7 @@ import msgpack
 import pytest
 
 from focused.extract import Document, Link
+from focused.frontier.verdict import verdict_on
 from focused.net.urls import key_of
 from focused.scorers import Topic
 from focused.steps import LINKS_IN_A_STEP
@@ -228,3 +229,123 @@ def test_pages_without_words_get_ordinary_priorities(html, examples):
     walked = walk(Learned(topic), {"/": html, "/x": html})
     assert take(walked)[0] == "/"
     assert all(0 <= each.priority <= 999 for each in walked.entries.values())
+
+
+def listing(title, posts, more=""):
+    items = "".join(
+        f'<article><h2><a href="{url}">What happened on day {url[6:]}</a></h2>'
+        f"<time datetime=2020-01-02>2 Jan</time><p>{text}</p></article>"
+        for url, text in posts
+    )
+    following = f'<a rel=next href="{more}">Older</a>' if more else ""
+    return f"<html lang=en><title>{title}</title><main><h1>{title}</h1>{items}</main>{following}"
+
+
+def blog():
+    """Two subjects of 40 posts each. A post's tags list only that post."""
+    web = {"/": page("", ("/s/taxes", "Taxes"), ("/s/herons", "Herons"))}
+    for name, letter, words in (("taxes", "t", TAXES), ("herons", "b", f"heron {BIRDS}")):
+        posts = [(f"/post/{letter}{number}", prose(words, number)) for number in range(40)]
+        for start in range(0, 40, 8):
+            url, more = f"/s/{name}?from={start}", f"/s/{name}?from={start + 8}"
+            html = listing(name.title(), posts[start : start + 8], more * (start < 32))
+            web[url.removesuffix("?from=0")] = html
+        for url, text in posts:
+            tag = f"/k/{name}-{url[6:]}"
+            footer = f'<footer><a rel=tag href="{tag}">{name}</a></footer></body>'
+            web[url] = page(text, title=text[:20]).replace("</body>", footer)
+            web[tag] = listing(name, [(url, text)])
+    return web
+
+
+@pytest.mark.parametrize("topic", [{"query": "heron"}, {"about": "herons and other wading birds"}])
+def test_it_works_through_a_category_that_pays_and_skips_tags_that_add_nothing(topic):
+    fetched = take(walk(Learned(Topic(**topic)), blog()), 55)
+    assert sum(url.startswith("/post/b") for url in fetched) >= 38
+    assert sum(url.startswith("/k/") for url in fetched[:46]) <= 6
+
+
+def test_a_link_that_shares_no_word_with_the_topic_is_found_by_its_meaning():
+    web = {"/": page("", ("/a", "Tax returns"), ("/b", "Football"), ("/c", "Ducks and geese"))}
+    assert order(Learned, web, "birds", 2) == ["/", "/c"]
+
+
+def test_new_hosts_are_looked_at_but_get_a_bounded_share():
+    web = endless()
+    for number in range(400):
+        strangers = "".join(f'<a href="http://s{number}-{n}.test/">site</a> ' for n in range(5))
+        web[f"/b{number}"] = web[f"/b{number}"].replace("</ul>", f"</ul><p>{strangers}</p>")
+    web["/"] = page("", ("/b0", "heron"), ("http://first.test/", "site"))
+    fetched = order(Learned, web, count=150)
+    assert "http://first.test/" in fetched[:3]
+    assert sum(url.startswith("http") for url in fetched) <= 15
+
+
+def test_translations_go_last():
+    others = "".join(
+        f'<a hreflang={c} href="http://{c}.test/heron">heron</a>' for c in ("de", "fr")
+    )
+    web = {"/": heron_page(0, ("/t", "more")).replace("<ul>", f"{others}<ul>")}
+    assert order(Learned, web, count=2) == ["/", "/t"]
+
+
+def test_a_feeds_summary_rates_its_entry():
+    links = [
+        Link(f"{HOME}{n}", "Notes", "On payroll" if n != 7 else "On the heron") for n in range(9)
+    ]
+    feed = Topic("heron").assess(Document(HOME, links=links, content_type="application/xml"))
+    assert max(rate_links(Learned(Topic("heron")), feed), key=lambda pair: pair[1])[0] is links[7]
+
+
+def test_the_outlook_is_high_while_links_pay_and_low_when_they_have_run_dry():
+    walked = walk(strategy := Learned(Topic("heron")), endless(size=150))
+    take(walked, 30)
+    rich = strategy.expected_relevant(walked, 100)
+    take(walked, 190)
+    assert rich > 45 > 20 > strategy.expected_relevant(walked, 100) >= 0
+
+
+def test_marks_teach_the_verdict_on_other_pages_and_can_be_taken_back():
+    shop = "heron lamp price basket discount delivery checkout voucher"
+    texts = {f"/{n}": prose(shop if n % 2 else f"heron {BIRDS}", n) + " heron" for n in range(12)}
+    web = {
+        url: page(text, ("/buy", "price basket"), ("/see", "marsh")) for url, text in texts.items()
+    }
+    walked = walk(strategy := Learned(Topic("heron")), web, seeds=list(texts))
+    take(walked, 12)
+
+    def mark(url, is_relevant):
+        walked.store(
+            strategy.mark(walked.fetch(HOME + url[1:]), entry(walked, url), is_relevant, walked)
+        )
+
+    def confidence(url):
+        return strategy.reconsider(walked.fetch(HOME + url[1:]), entry(walked, url))
+
+    assert min(confidence("/10"), confidence("/11")) >= 0.5
+    for number in range(6):
+        mark(f"/{number}", number % 2 == 0)
+    assert confidence("/10") > 0.5 > confidence("/11")
+    assert entry(walked, "/see").priority > entry(walked, "/buy").priority
+    for number in range(6):
+        mark(f"/{number}", None)
+    assert confidence("/11") >= 0.5
+
+
+def test_reconsidering_a_forgotten_page_changes_nothing():
+    walked = walk(strategy := Learned(Topic("heron")), endless())
+    take(walked, 10)
+    before = strategy.snapshot()
+    unseen = [walked.fetch(f"{HOME}{name}399") for name in "bt"]
+    good, bad = (
+        strategy.reconsider(each, Entry(5, each.document.url, "a.test")) for each in unseen
+    )
+    assert good > 0.5 > bad
+    assert strategy.snapshot() == before
+
+
+def test_a_listing_is_relevant_only_if_its_kind_is_wanted():
+    topic = Topic("heron")
+    scored = topic.assess(Document(text="heron", kind="listing"))
+    assert not verdict_on(scored, topic, None).relevant
+    assert verdict_on(scored, topic, None, {"content", "listing"}).relevant

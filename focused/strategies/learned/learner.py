@@ -13,25 +13,22 @@ from focused.scorers.topic import SCORERS
 from focused.steps import LINKS_IN_A_STEP, in_parts
 from focused.store.entry import Entry, State
 from focused.strategies.learned import link_signals, vocabulary
-from focused.strategies.learned.link_reader import Leads, LinkReader
+from focused.strategies.learned.link_reader import LeadReader, Leads
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals, shipped_model
 from focused.strategies.learned.page_reader import PageReader, Templates
 from focused.strategies.learned.page_signals import judge_pages, recent_success, say_of_model
 from focused.strategies.learned.ratings import Ratings, read_evidence, write_outcome
-from focused.strategies.strategy import TOP_PRIORITY, Entries, Strategy, Visit
-from focused.strategies.table import Floats, Ints, logistic
+from focused.strategies.strategy import Entries, Strategy, Visit
+from focused.strategies.table import Ints, logistic
 from focused.strategies.wording import Wording
 
 _VERSION = 2
 # At first every page is followed by a review. Later on, one page changes little.
-_EAGER_PAGES, _LONGEST_PAUSE = 35, 25
+_PAGES_TO_LENGTHEN_PAUSE, _LONGEST_PAUSE = 35, 25
 _RECALLED = 40
 _SURELY_NOT, _RULED_OUT = 0.35, 0.05
 _FIRST_LOOKS, _LOOKS_A_PAGE = 4.0, 0.04
-_LOOK_LOG_ODDS = 3.0
-_TRANSLATION_LOG_ODDS = -6.0
-_OUTLOOK = 100
 
 
 class Learned(Strategy):
@@ -159,17 +156,7 @@ class Learned(Strategy):
 
     def outlook(self, entries: Entries) -> Signals:
         """Return the signals of what the next fetches will bring."""
-        chances = np.zeros(_OUTLOOK)
-        best = sorted((entry.priority for entry in entries.best(_OUTLOOK)), reverse=True)[:_OUTLOOK]
-        chances[: len(best)] = np.clip(best, 0, TOP_PRIORITY) / TOP_PRIORITY
-        new_links = self.memory.pages.new_links[self.memory.fetched][-20:]
-        return {
-            **self.setting(),
-            **self._progress(),
-            **{f"best_{count}": chances[:count].mean() for count in (10, 30, 100)},
-            "waiting": log(len(best) + 1),
-            "new_links": log(1 + new_links.sum() / max(len(new_links), 1)),
-        }
+        return self.setting() | self._progress() | link_signals.from_queue(self.memory, entries)
 
     def _progress(self) -> Signals:
         return {
@@ -181,7 +168,7 @@ class Learned(Strategy):
     def _use(self, memory: Memory) -> None:
         self.memory = memory
         self._pages = PageReader(self.topic, memory, self._wording)
-        self._links = LinkReader(self.topic, memory, self._wording, self._pages)
+        self._links = LeadReader(self.topic, memory, self._wording, self._pages)
 
     def _make_room(self) -> None:
         if self.memory.is_full and self._read_ahead is None:
@@ -244,7 +231,7 @@ class Learned(Strategy):
     def _confidence_in(self, page: ScoredPage, row: int) -> float | None:
         """Blend the model's estimate with the scorer's verdict, by how much the crawl knows."""
         pages = self.memory.pages
-        if pages.is_listing[row] or (pages.verdict[row] >= 0 and not pages.is_marked[row]):
+        if pages.is_listing[row] or pages.verdict[row] >= 0:
             return None
         marks = int(pages.is_marked.sum())
         say = say_of_model(self.topic, page, self.pages_seen, marks)
@@ -270,7 +257,7 @@ class Learned(Strategy):
         return ratings.write(ratings.notable(leads), self._stamp)
 
     def _pause(self) -> int:
-        return min(1 + self.pages_seen // _EAGER_PAGES, _LONGEST_PAUSE)
+        return min(1 + self.pages_seen // _PAGES_TO_LENGTHEN_PAUSE, _LONGEST_PAUSE)
 
     def _review(self, entries: Entries, leads: Sequence[Entry]) -> list[Entry]:
         """Learn from all pages in memory, and rate all links in it again."""
@@ -291,16 +278,6 @@ class Learned(Strategy):
     def _rate(self, links: Ints, first_page: int, looks: int = 0) -> Ratings:
         own, parents = self.link_signals(links, first_page)
         log_odds = self.model["link"](own | parents, len(links))
-        is_translation = self.memory.links.is_translation[links]
-        log_odds[is_translation] = np.minimum(log_odds[is_translation], _TRANSLATION_LOG_ODDS)
-        is_untried = (own["host_pages"] == 0) & self.memory.links.is_open[links] & ~is_translation
-        if looks and is_untried.any():
-            self._promote(log_odds, np.flatnonzero(is_untried), parents["mean_parent"], looks)
-        return Ratings(self.memory, links, log_odds, parents)
-
-    def _promote(self, log_odds: Floats, untried: Ints, relevance: Floats, count: int) -> None:
-        """Move up the best link of a few new hosts, most of all if off-topic pages name it."""
-        untried = untried[np.argsort(-log_odds[untried], kind="stable")]
-        _, firsts = np.unique(self.memory.links.host[untried], return_index=True)
-        best = untried[np.sort(firsts)[:count]]
-        log_odds[best] = np.maximum(log_odds[best], _LOOK_LOG_ODDS * (1 - relevance[best]))
+        ratings = Ratings(self.memory, links, log_odds, parents)
+        ratings.try_new_hosts(looks)
+        return ratings

@@ -8,7 +8,7 @@ from zlib import crc32
 import numpy as np
 
 from focused.extract import Document, Link
-from focused.net.urls import path_of
+from focused.net.urls import host_of, path_of
 from focused.scorers import ScoredPage, Topic
 from focused.store.entry import Entry, State
 from focused.strategies.learned.memory import Memory
@@ -20,7 +20,7 @@ from focused.text.embeddings import unit
 
 Leads = Sequence[tuple[Link, Entry]]
 
-_LINK_TERMS = 16
+_LINK_TERMS, _MOST_TEASERS = 16, 2000
 _MAX_PATH, _MAX_ANCHOR, _TEASER = 300, 200, 400
 # A link that stands on every page says nothing new after a while.
 _WORDINGS, _SIGHTINGS, _MENU_SIGHTINGS = 3, 60, 30
@@ -49,7 +49,7 @@ class _Url(NamedTuple):
     is_category: bool
 
 
-class LinkReader:
+class LeadReader:
     def __init__(self, topic: Topic, memory: Memory, wording: Wording, pages: PageReader) -> None:
         self._topic, self._memory, self._wording, self._pages = topic, memory, wording, pages
 
@@ -76,7 +76,7 @@ class LinkReader:
         language, fit = page.language, self._wording.fit
         self._add_anchors(numbers, [link.anchor for link in found], language)
         np.maximum.at(links.heading_fit, numbers, [fit(link.heading, language) for link in found])
-        teasers = _teasers(page.document) if page.document.kind == "listing" else {}
+        teasers = _teasers(page.document)
         nearby = [teasers.get(link.anchor) or link.context for link in found]
         np.maximum.at(links.nearby_fit, numbers, [fit(text, language) for text in nearby])
         if teased := [place for place, link in enumerate(found) if link.anchor in teasers]:
@@ -84,7 +84,8 @@ class LinkReader:
             links.teaser_meaning[numbers[teased]] = vectors @ self._memory.directions.stated
             links.has_teaser[numbers[teased]] = True
         is_better_place = in_content[places] | (links.place[numbers] == 0)
-        places_in_page = [_hash(link.place) for link in found] ^ links.host[numbers]
+        host = host_of(page.document.url) if page.document.url else ""
+        places_in_page = np.array([_hash(host + link.place) for link in found])
         links.place[numbers[is_better_place]] = places_in_page[is_better_place]
         languages = {"", "x", language, self._topic.language}
         links.is_translation[numbers] |= [
@@ -215,11 +216,14 @@ def _read_url(entry: Entry) -> _Url:
 
 def _teasers(listing: Document) -> dict[str, str]:
     """Return, for each anchor that is a line of a listing's text, the prose that follows it."""
+    if listing.kind != "listing" or len(listing.links) > _MOST_TEASERS:
+        return {}
     anchors = {link.anchor for link in listing.links}
     teasers: dict[str, str] = {}
     headline = ""
     for line in listing.text.split("\n"):
         if line in anchors and line not in teasers:
+            # One word just after a headline is its author or its category.
             headline = line if " " in line or len(teasers.get(headline, "?")) > 80 else headline
         elif headline and len(teasers.get(headline, "")) < _TEASER:
             teasers[headline] = f"{teasers.get(headline, headline)} {line}"[:_TEASER]

@@ -4,13 +4,15 @@ import numpy as np
 
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Signals
+from focused.strategies.strategy import TOP_PRIORITY, Entries
 from focused.strategies.table import Groups, Ints, Peers, from_bytes
 
 _AS_NOTED = (
     *("is_further_page", "is_date", "is_tag", "is_category", "anchor_clauses", "hub_words"),
     *("heading_fit", "nearby_fit", "has_teaser", "teaser_meaning", "meaning"),
 )
-_FADING_WITH_DEPTH = 0.3
+_FADING_WITH_DEPTH, _FADING_WITH_AGE = 0.3, 0.93
+_OUTLOOK = 100
 
 
 def from_words(memory: Memory, chosen: Ints) -> Signals:
@@ -29,6 +31,8 @@ def from_words(memory: Memory, chosen: Ints) -> Signals:
         values = getattr(links, name)
         signals[f"{name}_z"] = (values[chosen] - values.mean()) / (values.std() + 0.02)
     return signals | {
+        "top_fit": links.fit.max(),
+        "top_meaning": links.meaning.max(),
         "anchor_words": np.log1p(links.anchor_words[chosen]),
         "slug_words": np.log1p(links.slug_words[chosen]),
         "fit": links.fit[chosen],
@@ -70,16 +74,20 @@ def from_peers(memory: Memory, chosen: Ints) -> Signals:
         count = peers.sum() + 1
         signals |= {f"{trait}_{name}": peers.sum(measures[name]) / count for name in names}
         if trait == "host":
-            signals["host_pages"] = np.log(count)
+            # A host that is yet to be tried is taken for an average one.
+            signals["host_pages"] = np.log(np.where(count > 1, count, len(fetched) + 1))
+            for name in names:
+                signals[f"host_{name}"][count == 1] = measures[name].sum() / (len(fetched) + 1)
 
     earlier = Peers(links.series[chosen], links.series[fetched])
-    count = earlier.sum() + 1e-9
+    recency = _FADING_WITH_AGE ** np.arange(len(fetched))[::-1]
+    weight = earlier.sum(recency) + 1e-30
     return signals | {
-        "series_pages": np.log1p(count),
-        "series_relevance": earlier.sum(pages.relevance[rows]) / count,
-        "series_hits": earlier.sum(pages.series_hits[rows]) / count,
-        "series_misses": earlier.sum(pages.series_misses[rows]) / count,
-        "series_news": earlier.sum(np.log1p(pages.new_links[rows])) / count,
+        "series_pages": np.log1p(earlier.sum()),
+        "series_relevance": earlier.sum(recency * pages.relevance[rows]) / weight,
+        "series_hits": earlier.sum(recency * pages.series_hits[rows]) / weight,
+        "series_misses": earlier.sum(recency * pages.series_misses[rows]) / weight,
+        "series_news": earlier.sum(recency * np.log1p(pages.new_links[rows])) / weight,
     }
 
 
@@ -172,6 +180,19 @@ def from_parents(memory: Memory, chosen: Ints) -> Signals:
         for values, earlier in zip(signals.values(), from_bytes(carried).T, strict=True):
             np.maximum(values, earlier, out=values, where=earlier > 0)
     return signals
+
+
+def from_queue(memory: Memory, entries: Entries) -> Signals:
+    """Return how good the next links are, and how many new ones a page has lately brought."""
+    chances = np.zeros(_OUTLOOK)
+    best = sorted((entry.priority for entry in entries.best(_OUTLOOK)), reverse=True)[:_OUTLOOK]
+    chances[: len(best)] = np.clip(best, 0, TOP_PRIORITY) / TOP_PRIORITY
+    new_links = memory.pages.new_links[memory.fetched][-20:]
+    return {
+        **{f"best_{count}": chances[:count].mean() for count in (10, 30, 100)},
+        "waiting": np.log1p(len(best)),
+        "new_links": np.log1p(new_links.sum() / max(len(new_links), 1)),
+    }
 
 
 def _rows_of(owners: Ints, chosen: Ints, count: int) -> tuple[Ints | slice, Ints]:

@@ -45,7 +45,7 @@ class Directions(Table):
     good_links: Floats  # the same for the anchors that led to them
 
 
-class Pages(Table):
+class PageTable(Table):
     """The examples and counter-examples, and then the latest fetched pages."""
 
     link: Ints  # -1 for an example
@@ -90,7 +90,7 @@ class PageWords(Table):
     in_opening: Flags
 
 
-class Links(Table):
+class LinkTable(Table):
     """URLs, fetched or not."""
 
     is_open: Flags
@@ -156,8 +156,8 @@ class Edges(Table):
 class Memory:
     def __init__(self, dimensions: int) -> None:
         self.terms, self.directions = Terms(), Directions()
-        self.pages, self.page_words = Pages(vector=dimensions), PageWords()
-        self.links = Links(vector=dimensions, carried=PARENT_SIGNALS)
+        self.pages, self.page_words = PageTable(vector=dimensions), PageWords()
+        self.links = LinkTable(vector=dimensions, carried=PARENT_SIGNALS)
         self.link_words, self.edges = LinkWords(), Edges()
         self.directions.add(dimensions)
         self.term_numbers: Numbering[str] = Numbering()

@@ -8,20 +8,37 @@ from focused.store.entry import Entry, State
 from focused.strategies.learned.memory import PARENT_SIGNALS, Memory
 from focused.strategies.learned.network import Signals
 from focused.strategies.strategy import TOP_PRIORITY, Entries
-from focused.strategies.table import Floats, Ints, logistic, to_bytes
+from focused.strategies.table import Floats, Groups, Ints, logistic, to_bytes
 
 _FRONT, _MOVERS, _MAX_WRITES = 20, 20, 1000
 _NOTABLE_CHANGE = 0.15
 _PLAIN_ODDS = 3.0
+_FIRST_LOOK_PRIORITIES = 995, 500
+_TRANSLATION_DIVISOR = 50
 
 
 class Ratings:
     def __init__(self, memory: Memory, links: Ints, log_odds: Floats, parents: Signals) -> None:
         """The links' rows ascend. What their `parents` say is stored as the entries' evidence."""
         self._memory, self._links, self._parents = memory, links, parents
+        hosts = memory.links.host
+        self._is_untried = ~np.isin(hosts[links], hosts[memory.pages.link[memory.fetched]])
+        log_odds = log_odds + self._is_untried * _record_of_new_hosts(memory)
         # Extreme odds are drawn in, or they would all round to the same priority.
         chances = logistic(_PLAIN_ODDS * np.arcsinh(log_odds / _PLAIN_ODDS))
         self._priorities = np.rint(chances * TOP_PRIORITY).astype(np.int64)
+        self._priorities[memory.links.is_translation[links]] //= _TRANSLATION_DIVISOR
+
+    def try_new_hosts(self, count: int) -> None:
+        """Move up the best link of a few hosts, most of all if only off-topic pages name it."""
+        links, priorities = self._memory.links, self._priorities
+        may_try = (links.is_open & ~links.is_translation)[self._links]
+        untried = np.flatnonzero(self._is_untried & may_try)
+        untried = untried[np.argsort(-priorities[untried], kind="stable")]
+        _, firsts = np.unique(links.host[self._links[untried]], return_index=True)
+        best = untried[np.sort(firsts)[:count]]
+        floor = np.interp(self._parents["mean_parent"][best], (0, 1), _FIRST_LOOK_PRIORITIES)
+        priorities[best] = np.maximum(priorities[best], floor)
 
     def notable(self, entries: Iterable[Entry]) -> list[Entry]:
         """Return those of some entries that are new, or whose priority is well out of date."""
@@ -67,6 +84,15 @@ class Ratings:
     def _places(self, entries: Sequence[Entry]) -> Ints:
         numbers = self._memory.link_numbers
         return np.searchsorted(self._links, [numbers[entry.key] for entry in entries])
+
+
+def _record_of_new_hosts(memory: Memory) -> float:
+    """Return 0 if most of the hosts that links led to have paid, and less the fewer have."""
+    pages, rows = memory.pages, memory.fetched
+    hosts, host = np.unique(memory.links.host[pages.link[rows]], return_inverse=True)
+    by_host = Groups(host, len(hosts))
+    best = by_host.max(pages.relevance[rows])[by_host.sum(pages.depth[rows] == 0) == 0]
+    return min(0.0, float(np.log((2 * best.sum() + 1) / (len(best) + 1))))
 
 
 def write_outcome(entry: Entry, stamp: int, outcome: float) -> None:
