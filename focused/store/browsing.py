@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from focused.store.catalog import Stub
 from focused.store.database import Database
@@ -22,6 +23,14 @@ ORDERS = {
 }
 
 _POINTS_ON_A_CURVE = 200
+_RELEVANT = "sum(CASE WHEN hidden = '' THEN relevant ELSE 0 END)"
+
+
+class SiteCounts(NamedTuple):
+    site: str
+    pages: int
+    relevant: int
+    waiting: int
 
 
 @dataclass(frozen=True)
@@ -76,11 +85,21 @@ class Browsing:
         )
         return [page_id for (page_id,) in rows]
 
+    def sites(self) -> list[SiteCounts]:
+        """Return each host that has pages or waiting links, blocked or not, the best first."""
+        rows = self._database.run(
+            "SELECT site, sum(fetched), sum(found), sum(waiting) FROM ("
+            f"SELECT site, count(*) AS fetched, {_RELEVANT} AS found, 0 AS waiting "
+            f"FROM {PAGES} GROUP BY site UNION ALL "
+            "SELECT host, 0, 0, count(*) FROM links WHERE state <= 1 GROUP BY host"
+            ") counted GROUP BY site ORDER BY 3 DESC, 2 DESC, 4 DESC, site"
+        )
+        return [SiteCounts(*row) for row in rows]
+
     def harvest(self, pages: int) -> list[tuple[int, int]]:
         """Return pages fetched and how many were relevant, at even steps through so many pages."""
         rows = self._database.run(
-            "SELECT number / ? AS step, count(*), "
-            "sum(CASE WHEN hidden = '' THEN relevant ELSE 0 END) "
+            f"SELECT number / ? AS step, count(*), {_RELEVANT} "
             f"FROM {PAGES} GROUP BY step ORDER BY step",
             [pages // _POINTS_ON_A_CURVE + 1],
         )

@@ -12,9 +12,9 @@ from flask.typing import ResponseReturnValue
 from focused.errors import WrongCall
 from focused.exporters.storage import LEDGER
 from focused.job.steering import steer
+from focused.net.urls import is_within
 from focused.nlp import digest_of
 from focused.results.hits import parts_of, search
-from focused.results.hosts import sites_of
 from focused.results.kept_job import KeptJob
 from focused.results.overview import Card, card_of, with_paths
 from focused.store import Record
@@ -112,8 +112,8 @@ def review(name: str) -> ResponseReturnValue:
 def sites(name: str) -> ResponseReturnValue:
     words, start = request.args.get("q", "").strip().lower(), _start()
     with opened(name) as job:
-        found = [each for each in sites_of(job) if words in each.site]
-        blocked = job.store.marks.blocked()
+        hosts, blocked = Browsing(job.store.database).sites(), job.store.marks.blocked()
+    found = [each for each in hosts if words in each.site and not is_within(each.site, blocked)]
     stretch = _stretch(found[start:], start, _SITES_IN_A_LIST)
     return job_page("sites.html", name, words=words, blocked=blocked, **stretch)
 

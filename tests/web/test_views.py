@@ -85,7 +85,8 @@ def test_review_offers_a_page_until_it_is_marked_or_skipped(visit):
 
 
 def test_a_blocked_site_leaves_the_lists_until_it_is_unblocked(visit):
-    assert visit(f"{FINDS}sites").css(".sites a::text").getall() == ["127.0.0.1", "localhost"]
+    rows = f"127.0.0.1 {RELEVANT - 1} {RELEVANT + STORKS} 0 Block localhost 1 1 0 Block"
+    assert text_of(visit(f"{FINDS}sites"), ".sites tbody") == rows
     blocked = visit(f"{FINDS}sites", {"block": "localhost"})
     assert blocked.css(".sites a::text").getall() == ["127.0.0.1"]
     assert text_of(blocked, "#relevant") == str(RELEVANT - 1)
