@@ -5,15 +5,21 @@ import random
 import subprocess
 import sys
 import venv
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from benchmarks.processes import ROOT, Cost, crawl_command, measure
-from benchmarks.testweb import Site, load_tasks, serve
+from benchmarks.testweb import Task, load_tasks, serve
+from focused.net.urls import origin_of, path_of
 
-TASKS = {"linux": "linux-filesystems", "jdk": "jdk-concurrency"}
-CRAWLERS = ("focused", "ordinary", "empty", "crawlee", "crawl4ai")
+TASKS = {
+    "linux": ("manuals", "linux-filesystems"),
+    "jdk": ("manuals", "jdk-concurrency"),
+    "blogs": ("everyday", "blogs-recipes"),
+}
+CRAWLERS = ("focused", "ordinary", "trafilatura", "empty", "crawlee", "crawl4ai")
 PEERS = {"crawlee": "crawlee[parsel]==1.11.0", "crawl4ai": "crawl4ai==0.9.5"}
 _NO_TELEMETRY = {
     "DO_NOT_TRACK": "1",
@@ -53,11 +59,13 @@ def main() -> None:
     )
     print(f"| Site | Crawler | {heads} |\n|---|---{'|--:' * 7}|")
     for name in args.sites:
-        [task] = load_tasks(only=TASKS[name])
-        rounds: dict[str, list[Crawl]] = {crawler: [] for crawler in args.crawlers}
+        [task] = load_tasks(*TASKS[name])
+        # The peers stay on their seed's host.
+        crawlers = [each for each in args.crawlers if len(task.starts) == 1 or each not in PEERS]
+        rounds: dict[str, list[Crawl]] = {crawler: [] for crawler in crawlers}
         # A shared machine slows down for a while now and then, so the crawlers take turns.
-        for crawler in [*args.crawlers] * args.rounds:
-            rounds[crawler].append(_run(crawler, task.site, task.query, args.pages, args.peers))
+        for crawler in crawlers * args.rounds:
+            rounds[crawler].append(_run(crawler, task, args.pages, args.peers))
         _report(name, rounds)
 
 
@@ -74,17 +82,25 @@ def _report(site: str, rounds: dict[str, list[Crawl]]) -> None:
         )
 
 
-def _run(crawler: str, site: Site, query: str, pages: int, peers: Path) -> Crawl:
-    with serve(site.read) as served, TemporaryDirectory() as scratch:
+def _run(crawler: str, task: Task, pages: int, peers: Path) -> Crawl:
+    log: list[str] = []
+    with ExitStack() as stack:
+        sites = {
+            stack.enter_context(serve(site.read, f"127.0.0.{number}", log=log)).origin: site
+            for number, site in enumerate(task.starts, 1)
+        }
+        scratch = stack.enter_context(TemporaryDirectory())
         feed, url_list = Path(scratch, "pages.jsonl"), Path(scratch, "urls")
-        paths = ["/", *random.Random(1).sample(sorted(site.labels), pages - 1)]
-        url_list.write_text("\n".join(served.origin + path for path in paths))
+        seeds = [f"{origin}/" for origin in sites]
+        urls = [origin + path for origin, site in sites.items() for path in sorted(site.labels)]
+        url_list.write_text(f"{' '.join(seeds)}\n{' '.join(random.Random(1).sample(urls, pages))}")
         if crawler == "focused":
             cost = measure(
                 crawl_command(
                     *("-O", feed),
-                    query=query,
-                    seeds=f"{served.origin}/",
+                    query=task.query,
+                    seeds=",".join(seeds),
+                    allowed_domains="seeds",
                     max_pages=pages,
                     JOBDIR=Path(scratch, "job"),
                     DOWNLOAD_DELAY=0,
@@ -97,7 +113,7 @@ def _run(crawler: str, site: Site, query: str, pages: int, peers: Path) -> Crawl
             command = [python, script, crawler, url_list, pages, feed]
             env = {**_NO_TELEMETRY, "CRAWL4_AI_BASE_DIRECTORY": scratch}
             cost = measure([*map(str, command)], env, Path(scratch))
-    bodies = (site.read(url.removeprefix(served.origin)) for url in served.log)
+    bodies = (sites[origin_of(url)].read(path_of(url)) for url in log)
     sizes = [len(body) for body in bodies if body is not None]
     return Crawl(cost, len(sizes), sum(sizes) / 1e6)
 

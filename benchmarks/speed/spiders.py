@@ -1,4 +1,4 @@
-"""The two Scrapy spiders that the crawler is measured against, with Scrapy's own defaults."""
+"""The Scrapy spiders that the crawler is measured against, with Scrapy's own defaults."""
 
 import sys
 from collections.abc import Iterator
@@ -19,17 +19,33 @@ class Ordinary(Spider):
 
     def parse(self, response: Response) -> Iterator[Any]:
         links = self.extractor.extract_links(response)
-        text = response.xpath("//body//text()[not(ancestor::script or ancestor::style)]").getall()
         yield {
             "url": response.url,
             "title": response.css("title::text").get(),
             "h1": response.css("h1 ::text").getall(),
             "h2": response.css("h2 ::text").getall(),
-            "text": " ".join(" ".join(text).split()),
             "links": [link.url for link in links],
+            **self.content(response),
         }
         for link in links:
             yield Request(link.url)
+
+    def content(self, response: Response) -> dict[str, Any]:
+        text = response.xpath("//body//text()[not(ancestor::script or ancestor::style)]").getall()
+        return {"text": " ".join(" ".join(text).split())}
+
+
+class Trafilatura(Ordinary):
+    """The same, for a user who wants the main content and the metadata."""
+
+    name = "trafilatura"
+
+    def content(self, response: Response) -> dict[str, Any]:
+        from trafilatura import bare_extraction
+
+        found = bare_extraction(response.text, url=response.url, with_metadata=True)
+        fields = ("text", "author", "date", "description", "tags", "sitename")
+        return {name: getattr(found, name, None) for name in fields}
 
 
 class Empty(Spider):
@@ -43,7 +59,7 @@ class Empty(Spider):
 
 if __name__ == "__main__":
     name, url_list, pages, feed = sys.argv[1:]
-    urls = Path(url_list).read_text().split()
+    seeds, sample = map(str.split, Path(url_list).read_text().splitlines())
     process = AsyncCrawlerProcess(
         {
             "CONCURRENT_REQUESTS": 16,
@@ -56,7 +72,7 @@ if __name__ == "__main__":
         }
     )
     if name == "empty":
-        process.crawl(Empty, start_urls=urls)
+        process.crawl(Empty, start_urls=sample)
     else:
-        process.crawl(Ordinary, start_urls=urls[:1])
+        process.crawl(Ordinary if name == "ordinary" else Trafilatura, start_urls=seeds)
     process.start()
