@@ -4,6 +4,7 @@ import json
 import multiprocessing
 import os
 import resource
+import signal
 import socket
 import sys
 import time
@@ -130,6 +131,8 @@ def wait_until(condition):
 def _main(words, folder, outputs, env, limits):
     from scrapy.cmdline import execute
 
+    # A shell's background job hands down an ignored Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     os.chdir(folder)
     os.environ.update(env)
     sys.path[:0] = [str(folder), str(ROOT)]
