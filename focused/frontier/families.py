@@ -109,7 +109,7 @@ class Families:
                 self._note_barren(entry, family, rulings)
         if shape != entry.url:
             credit = latest(self._credit, shape, 0, _REMEMBERED_FAMILIES)
-            self._credit[shape] = min(credit + 1, _MOST_CREDIT) if to_site else credit // 2
+            self._credit[shape] = min(credit + 1, _MOST_CREDIT) if to_site else max(credit - 2, 0)
         is_filter = any(name.kind == "filters" for name in names)
         if entry.parent and (to_site if is_filter else to_shape):
             self._redeem(entry, rulings)

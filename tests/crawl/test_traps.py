@@ -13,7 +13,7 @@ def good_site(site, doors):
 
     def answer(hit):
         number = int(hit.path.rpartition("/")[2])
-        links = [f"/birds/{2 * number + child}" for child in (1, 2)]
+        links = [f"/birds/{(2 * number + child) % 2000}" for child in (1, 2)]
         return page(f"heron {prose(number)}", [*((door, "heron") for door in doors), *links])
 
     for number in range(2000):
