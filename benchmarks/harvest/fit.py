@@ -18,7 +18,7 @@ import numpy as np
 
 import focused.strategies.learned
 from benchmarks.harvest.lessons import BEST_LINKS, OUTLOOK, Lessons
-from benchmarks.harvest.training import Array, train
+from benchmarks.harvest.training import Array, averaged, train
 from benchmarks.testweb import MODES, Task, load_tasks
 from focused.strategies.learned.network import Model, Network, Signals
 from focused.strategies.table import Floats, Ints, logistic
@@ -26,19 +26,32 @@ from focused.strategies.table import Floats, Ints, logistic
 SUITES = ("everyday", "manuals", "portal", "tuning")
 FILE = Path(focused.strategies.learned.__file__).with_name("model.json")
 
-ROUNDS = 5
+ROUNDS = 6
 _MOST_PAGES = 130
 
-# Plain signs of the topic always count in its favour, even on a site that is unlike all of these.
+# Plain signs of the topic always count in its favour, and so does what the crawl has seen pay, even
+# on a site that is unlike all of these. The least slope says which way, and how steeply at least.
+_UP, _DOWN = 0.001, -0.001
 _LEAST_SLOPES = {
     "anchor_clauses": 0.7,
     "meaning": 4.0,
-    "meaning_z": 0.001,
-    "fit": 0.001,
-    "key_word": 0.001,
-    "hub_words": 2.0,
+    "meaning_z": 0.2,
+    "hub_words": 2.5,
     "nearby_fit": 0.3,
     "list_hits": 0.5,
+    "folder_hits": 0.5,
+    "folder_misses": -0.5,
+    "host_hits": 0.5,
+    "promise": 0.5,
+    "regression": 0.5,
+    "best_parent": 0.7,
+    "listing_fit": 1.0,
+    **dict.fromkeys(("like_good_pages_z", "like_good_links_z", "fit"), _UP),
+    **dict.fromkeys(("key_word", "best_word", "word_record", "heading_fit"), _UP),
+    **dict.fromkeys(("shape_hits", "place_hits", "series_hits", "listing_hits"), _UP),
+    **dict.fromkeys(("host_relevance", "page_hits", "listing_clauses"), _UP),
+    **dict.fromkeys(("host_misses", "shape_misses", "place_misses", "series_misses"), _DOWN),
+    **dict.fromkeys(("list_misses", "listing_misses", "worst_word", "shape_dead_ends"), _DOWN),
 }
 # In the networks for pages and for the outlook, only these may also count against.
 _EITHER_WAY = re.compile(
@@ -47,8 +60,8 @@ _EITHER_WAY = re.compile(
 
 # What a link is worth: see `_gains`.
 _GAIN, _MOST_FINDS, _SECOND_STEP, _PLENTY, _WASTE = 1.5, 8, 0.1, 8, 0.15
-_UNITS, _DECAY, _STEPS = 64, 0.0005, 4000
-_RANKING = 0.3
+_FITS, _UNITS, _DECAY, _STEPS = 2, 56, 0.0002, 5000
+_RANKING = 0.6
 
 
 def _guess(bias: float, **weights: float) -> Network:
@@ -118,7 +131,10 @@ def _fit_links(walks: Sequence[Lessons]) -> Network:
 
     samples = np.array(signals).transpose(0, 2, 1)
     slopes = [_LEAST_SLOPES.get(name, 0) for name in names]
-    return train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS)
+    # One fit's quirks decide whole crawls, and several fits do not share them.
+    return averaged(
+        [train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS, n) for n in range(_FITS)]
+    )
 
 
 def _gains(one_step: Floats, two_steps: Floats, others: Floats, plenty: Floats) -> Floats:
@@ -175,7 +191,8 @@ def walk(task: Task, mode: str, model: Model, number: int) -> Lessons:
     seed = crc32(f"{task.name} {mode} {number}".encode())
     goes_on = number > 1 and seed % 3 == 0
     lessons = Lessons(seed)
-    lessons.walk(task, mode, model, str(number), _MOST_PAGES if number else 40, OUTLOOK * goes_on)
+    beyond = (OUTLOOK + 40) * goes_on
+    lessons.walk(task, mode, model, str(number), _MOST_PAGES if number else 40, beyond)
     gc.collect(0)
     return lessons
 

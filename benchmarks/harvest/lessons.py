@@ -25,7 +25,7 @@ OUTLOOK = 100
 CHOICE, BEST_LINKS = 64, 32
 """How many of the waiting links are noted at one moment, and how many of them from the front."""
 
-_MOMENTS, _FIRST_PAGES = 14, 6
+_MOMENTS, _FIRST_PAGES, _OUTLOOK_PAUSE = 14, 6, 5
 _MISSED_LINKS, _PAGES = 6, 12
 _WITHOUT_PARENTS = 0.04
 """At this share of moments the links are shown as a sitemap would give them."""
@@ -65,10 +65,12 @@ class Lessons:
             is_early = count <= _FIRST_PAGES and self._random.random() < 0.6
             if is_early or self._random.random() < _MOMENTS / max(budget, 3 * _MOMENTS, count):
                 self._note(task, strategy, walk)
+            # The outlook is asked for at the end of a crawl, so early moments matter less.
+            if beyond and count % (_OUTLOOK_PAUSE * (1 if count > budget / 2 else 3)) == 0:
                 outlooks[count] = strategy.outlook(walk)
         relevant = np.array(list(verdicts.values()))
         for count, signals in outlooks.items():
-            if beyond and count + OUTLOOK <= len(relevant):
+            if count + OUTLOOK <= len(relevant):
                 share = relevant[count : count + OUTLOOK].sum(keepdims=True) / OUTLOOK
                 self.samples["outlook"].add(signals, 1, np.arange(1), share)
         self.harvest = len(task.on_topic.intersection(list(verdicts)[:budget])) / budget

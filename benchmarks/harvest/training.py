@@ -24,13 +24,14 @@ def train(
     units: int,
     decay: float,
     steps: int,
+    seed: int = 0,
 ) -> Network:
     """`signals` holds samples, each of the same number of rows, each with a value for each name.
 
     A signal with a positive least slope raises the log-odds at least so steeply, one with a
     negative one lowers them, and one with 0 may count either way.
     """
-    random, flat = np.random.default_rng(0), signals.reshape(-1, len(names))
+    random, flat = np.random.default_rng(seed), signals.reshape(-1, len(names))
     middle, spread = flat.mean(axis=0), np.maximum(flat.std(axis=0), 0.1)
     standard = np.concatenate([(signals - middle) / spread, np.ones_like(signals[..., :1])], axis=2)
     hidden = random.normal(0, 0.5 / np.sqrt(len(names)), (len(names) + 1, units)).astype(np.float32)
@@ -66,3 +67,11 @@ def train(
     hidden = np.column_stack([hidden, np.append(linear, _ALWAYS_ACTIVE - middle @ linear)])
     output = np.append(output[:-1], np.array([1, output[-1] - _ALWAYS_ACTIVE], np.float32))
     return Network(names, bounds, hidden, output)
+
+
+def averaged(networks: list[Network]) -> Network:
+    """Return one network that gives the mean of their log-odds."""
+    outputs = np.array([each.output for each in networks]) / len(networks)
+    hidden = np.hstack([each.hidden for each in networks])
+    output = np.append(outputs[:, :-1], outputs[:, -1].sum())
+    return Network(networks[0].names, networks[0].bounds, hidden, output)

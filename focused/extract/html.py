@@ -35,9 +35,9 @@ def read_html(
 ) -> Document:
     """Read a page. One with very many tags is read in slices, since its tree would be huge."""
     options = options or ContentOptions()
-    is_huge = len(html) > _SLICE and html.count("<") > MAX_TAGS
-    slices = _slices(html) if is_huge else iter([html])
-    deadline = time.thread_time() + MAX_SECONDS
+    if len(html) <= _SLICE or html.count("<") <= MAX_TAGS:
+        return _read(html, url, encoding, options)[0]
+    slices, deadline = _slices(html), time.thread_time() + MAX_SECONDS
     document, base = _read(next(slices), url, encoding, options)
     texts, links = [document.text], {link.url: link for link in document.links}
     whole = ContentOptions("body", options.comments)

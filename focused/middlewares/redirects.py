@@ -17,7 +17,7 @@ from focused.net.urls import key_of, resolve
 from focused.responses import document_of, header
 
 _REDIRECTS = (301, 302, 303, 307, 308)
-_META_REFRESH = re.compile(rb"""equiv\s*=\s*["']?refresh""", re.IGNORECASE)
+_META_REFRESH = re.compile(rb"""equiv\s*=\s*["']?refresh""")
 _HEAD_BYTES = 65_536
 _MOST_VISITS = 3  # a page may set a cookie and send us to itself, but not for ever
 
@@ -81,7 +81,7 @@ class MetaRefreshMiddleware(BaseRedirectMiddleware):
     async def _refresh_of(self, response: Response) -> tuple[float, str | None]:
         if refresh := parse_refresh(header(response, "Refresh")):
             return refresh[0], resolve(refresh[1], response.url)
-        if _META_REFRESH.search(response.body, 0, _HEAD_BYTES):
+        if _META_REFRESH.search(response.body[:_HEAD_BYTES].lower()):
             with suppress(Unreadable):
                 document = await document_of(response, self._crawler.spider)
                 return document.refresh_delay, document.refresh

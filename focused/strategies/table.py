@@ -46,7 +46,7 @@ class Table:
     def resize(self, length: int) -> None:
         """Show only the first rows."""
         self._length = length
-        vars(self).update((name, room[:length]) for name, room in self._room.items())
+        vars(self).update({name: room[:length] for name, room in self._room.items()})
 
     def keep(self, kept: Flags) -> Ints:
         """Drop all other rows. Return each old row's new number, which is -1 if it is gone."""

@@ -52,19 +52,20 @@ class StaticEmbedder(Embedder):
     name = "wordllama"
 
     def embed(self, texts: Sequence[str]) -> Vectors:
-        tokenizer, table = self._model
+        tokenizer, table, scales = self._model
         rows = np.zeros((len(texts), table.shape[1]), np.float32)
         for row, text in zip(rows, texts, strict=True):
             if words := tidy(text):
                 counts = Counter(tokenizer.encode(words, add_special_tokens=False).ids)
+                tokens = np.fromiter(counts, np.intp)
                 # The root keeps one repeated word from deciding the meaning.
-                weights = np.sqrt(np.fromiter(counts.values(), np.float32))
-                row += weights @ table[list(counts)].astype(np.float32)
+                weights = np.sqrt(np.fromiter(counts.values(), np.float32)) * scales[tokens]
+                row += weights @ table[tokens].astype(np.float32)
         return unit(rows)
 
     def embed_topic(self, text: str) -> Vectors:
         """Add the nearest words of the vocabulary, since a page seldom uses the user's own."""
-        _, table = self._model
+        _, table, _ = self._model
         vocabulary = unit(table[self._whole_words].astype(np.float32))
         vector = super().embed_topic(text)
         likeness = vocabulary @ vector
@@ -77,19 +78,24 @@ class StaticEmbedder(Embedder):
     @cached_property
     def _whole_words(self) -> list[int]:
         """The tokens that are English words, as opposed to pieces of words."""
-        tokenizer, _ = self._model
+        tokenizer, *_ = self._model
         listed = (word for _, words in frequency_bands("en") for word in words if len(word) > 2)
         return list(filter(None, (tokenizer.token_to_id("▁" + word) for word in listed)))
 
     @cached_property
-    def _model(self) -> tuple[CompiledTokenizer, NDArray[np.float16]]:
+    def _model(self) -> tuple[CompiledTokenizer, NDArray[np.int8], Vectors]:
+        """Return the tokenizer, each token's vector in 8 bits, and the scale of each vector."""
         package = find_spec("wordllama")
         if package is None or package.origin is None:
             raise FocusedError("the embedding model is missing: install focused again with pip")
         folder = Path(package.origin).parent
         tokenizer = Tokenizer.from_file(folder / "tokenizers/l2_supercat_tokenizer_config.json")
         table = load_file(folder / "weights/l2_supercat_256.safetensors")["embedding.weight"]
-        return tokenizer.compile(), table
+        # The file's 16-bit floats take twice the memory, and are slow to convert at every use.
+        vectors = table.astype(np.float32)
+        scales = np.maximum(vectors.max(axis=1), -vectors.min(axis=1)) / 127
+        vectors /= scales[:, None]
+        return tokenizer.compile(), np.rint(vectors, out=vectors).astype(np.int8), scales
 
 
 @cache

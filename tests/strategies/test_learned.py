@@ -266,7 +266,9 @@ def test_it_works_through_a_category_that_pays_and_skips_tags_that_add_nothing(t
 
 
 def test_a_link_that_shares_no_word_with_the_topic_is_found_by_its_meaning():
-    web = {"/": page("", ("/a", "Tax returns"), ("/b", "Football"), ("/c", "Ducks and geese"))}
+    others = ["Tariffs", "Trombones", "Viaducts", "Operas", "Solvents", "Turbines", "Sonnets"]
+    menu = [(f"/t{number}", anchor) for number, anchor in enumerate(others)]
+    web = {"/": page("", *menu, ("/c", "Parrots"))}
     assert order(Learned, web, "birds", 2) == ["/", "/c"]
 
 

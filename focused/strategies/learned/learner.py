@@ -202,6 +202,8 @@ class Learned(Strategy):
             judge_pages(memory, self.model, self.setting(), len(memory.pages) - 1)
         self._confidence, relevance = self._confidence_in(page, -1), memory.pages.relevance[-1]
         if not memory.pages.is_listing[-1]:
+            is_find = page.relevant if self._confidence is None else self._confidence > 0.5
+            memory.pages.is_find[-1] = is_find
             write_outcome(visit.entry, self._stamp, float(relevance))
         if relevance > _SURELY_NOT:
             self._glossary.read(page, memory)

@@ -183,13 +183,15 @@ def from_parents(memory: Memory, chosen: Ints) -> Signals:
 
 
 def from_queue(memory: Memory, entries: Entries) -> Signals:
-    """Return how good the next links are, and how many new ones a page has lately brought."""
+    """Return how good the next links are, and what pages have lately brought."""
     chances = np.zeros(_OUTLOOK)
     best = sorted((entry.priority for entry in entries.best(_OUTLOOK)), reverse=True)[:_OUTLOOK]
     chances[: len(best)] = np.clip(best, 0, TOP_PRIORITY) / TOP_PRIORITY
     new_links = memory.pages.new_links[memory.fetched][-20:]
+    finds = memory.pages.is_find[memory.fetched]
     return {
         **{f"best_{count}": chances[:count].mean() for count in (10, 30, 100)},
+        **{f"finds_{n}": finds[-n:].sum() / (len(finds[-n:]) + 1) for n in (15, 50)},
         "waiting": np.log1p(len(best)),
         "new_links": np.log1p(new_links.sum() / max(len(new_links), 1)),
     }

@@ -57,6 +57,7 @@ class PageTable(Table):
     verdict: Floats  # the relevance, where the user or the scorer leaves no doubt; else -1
     by_text: Floats  # the chance of being on topic, from the text alone
     relevance: Floats  # the chance of being on topic, all things considered
+    is_find: Flags  # whether the crawl called it relevant when it came
     closeness: Floats  # from 0 to 1: how near to the topic it comes, even if it is off it
     depth: Floats
     content_links: Floats

@@ -26,6 +26,8 @@ _OPENING, _MAX_TAGS = 300, 20
 _TITLE_PARTS = re.compile(r"\s+[-|:·•–—»«]+\s+")
 _FEWEST_PAGES = 3
 _SHARE_OF_PAGES = 0.7
+_SLIGHT_SHARE = 0.03
+"""A template this small hardly moves a page's embedding, which then need not be made twice."""
 _BLOCKS_AT_EACH_END = 200
 _MAX_BLOCKS = 100_000
 
@@ -201,7 +203,7 @@ class PageReader:
         return numbers
 
     def _vector(self, page: ScoredPage, template: Collection[str]) -> Vectors:
-        if not template:
+        if sum(map(len, template)) <= _SLIGHT_SHARE * min(len(page.document.text), MAX_CHARACTERS):
             return page.vector
         vector: Vectors = self._topic.embedder.embed(["\n".join(_without(page.document, template))])
         return vector.ravel()

@@ -30,14 +30,16 @@ class Ratings:
         self._priorities[memory.links.is_translation[links]] //= _TRANSLATION_DIVISOR
 
     def try_new_hosts(self, count: int) -> None:
-        """Move up the best link of a few hosts, most of all if only off-topic pages name it."""
+        """Move up the best link of a few hosts."""
         links, priorities = self._memory.links, self._priorities
         may_try = (links.is_open & ~links.is_translation)[self._links]
         untried = np.flatnonzero(self._is_untried & may_try)
         untried = untried[np.argsort(-priorities[untried], kind="stable")]
         _, firsts = np.unique(links.host[self._links[untried]], return_index=True)
         best = untried[np.sort(firsts)[:count]]
-        floor = np.interp(self._parents["mean_parent"][best], (0, 1), _FIRST_LOOK_PRIORITIES)
+        # A good page's links to other hosts are mostly asides, unless they name the topic.
+        aside = self._parents["mean_parent"][best] * (1 - links.anchor_clauses[self._links[best]])
+        floor = np.interp(aside, (0, 1), _FIRST_LOOK_PRIORITIES)
         priorities[best] = np.maximum(priorities[best], floor)
 
     def notable(self, entries: Iterable[Entry]) -> list[Entry]:
