@@ -13,7 +13,7 @@ from focused.errors import WrongCall
 _EPILOG = """\
 Each job is a folder inside FOLDER, which is by default the current one. The page is for this
 machine alone, and its address holds a token. Settings given with -s apply to the crawls that it
-starts. Those go on when the server stops."""
+starts. Those go on when the server stops. -s FOCUSED_STORE=URL also shows a job in PostgreSQL."""
 _LAST_PORT = 65535
 
 
@@ -32,7 +32,7 @@ class Command(command.Command):
 
     def execute(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) > 1 or "://" in "".join(args):
-            raise WrongCall("name one folder of jobs: scrapy serve FOLDER")
+            raise WrongCall("name one folder of jobs, and a shared job with -s FOCUSED_STORE=URL")
         if not 0 <= opts.port <= _LAST_PORT:
             raise WrongCall(f"--port {opts.port} must be a number from 0 to {_LAST_PORT}")
 
@@ -58,4 +58,5 @@ class Command(command.Command):
                 Thread(target=webbrowser.open, args=[url], daemon=True).start()
 
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a short wait is no news
-        serve(JobFolder(path, opts.set), opts.port, self.settings["FOCUSED_SPACY_MODEL"], announce)
+        folder = JobFolder(path, opts.set, self.settings["FOCUSED_STORE"] or "")
+        serve(folder, opts.port, self.settings["FOCUSED_SPACY_MODEL"], announce)

@@ -101,7 +101,7 @@ class Job:
         frontier.take_up_marks(is_thorough=True)
         return frontier
 
-    def end_run(self, frontier: Frontier, reason: str) -> None:
+    def end_run(self, reason: str) -> None:
         """Note why the run has ended. A killed run never gets here."""
         self.store.set_fact("stop_reason", reason)
         self.store.end_run(reason)

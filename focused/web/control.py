@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from focused.errors import WrongCall
 from focused.web.forms import FieldError, blaming, changed_call, filled_in, new_call
-from focused.web.lookup import back, crawl_named, job_folder, job_page, opened, to_finds
+from focused.web.lookup import back, folder_crawl, job_folder, job_page, opened, to_finds
 from focused.web.status import Status
 
 routes = Blueprint("control", __name__)
@@ -48,14 +48,14 @@ def status(name: str) -> ResponseReturnValue:
 
 @routes.post("/jobs/<name>/pause")
 def pause(name: str) -> ResponseReturnValue:
-    crawl_named(name).pause()
+    folder_crawl(name).pause()
     return back(name)
 
 
 @routes.post("/jobs/<name>/resume")
 def resume(name: str) -> ResponseReturnValue:
     """Go on crawling. `more` adds that many pages to the budget."""
-    crawl = crawl_named(name)
+    crawl = folder_crawl(name)
     now = Status.of(crawl)
     arguments = _going_on(now)
     if "more" in request.form:
@@ -74,13 +74,13 @@ def resume(name: str) -> ResponseReturnValue:
 
 @routes.post("/jobs/<name>/watch")
 def watch(name: str) -> ResponseReturnValue:
-    crawl_named(name).start({"watch": "true"})
+    folder_crawl(name).start({"watch": "true"})
     return back(name)
 
 
 @routes.get("/jobs/<name>/edit")
 def edit(name: str) -> ResponseReturnValue:
-    crawl = crawl_named(name)
+    crawl = folder_crawl(name)
     now = Status.of(crawl)
     arguments = {**_remembered(name), "seeds": ""} if now.has_begun else crawl.first_call()
     return job_page("edit.html", name, now, form=filled_in(arguments), problem=None)
@@ -88,7 +88,7 @@ def edit(name: str) -> ResponseReturnValue:
 
 @routes.post("/jobs/<name>/edit")
 def change(name: str) -> ResponseReturnValue:
-    crawl = crawl_named(name)
+    crawl = folder_crawl(name)
     now = Status.of(crawl)
     try:
         if not now.has_begun:

@@ -9,6 +9,7 @@ import sys
 import time
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from textwrap import wrap
@@ -18,6 +19,7 @@ from typing import IO, Any
 from focused.errors import FocusedError, WrongCall
 from focused.extensions.pausing import PAUSE_FILE
 from focused.job.steering import learn_from_marks
+from focused.store import open_store
 from focused.store.record import timestamp
 from focused.store.sqlite import FILE_NAME, is_in_use
 
@@ -34,21 +36,74 @@ _STOP_SECONDS = 90
 
 
 class Crawl:
-    """A job's folder. Its crawl is a process of its own, which outlives this one."""
+    """A job that the page shows and steers. Only one in a folder can be started from here."""
 
-    def __init__(self, path: Path, settings: Sequence[str]) -> None:
-        self.path, self.name = path, path.name
-        self.started_at = ""
-        """When this server last started the crawl."""
-        self._settings = settings
-        self._process: subprocess.Popen[bytes] | None = None
-        self._lock = Lock()
+    is_shared = True
+    started_at = ""
+    """When this server last started the crawl."""
+
+    def __init__(self, job: str, name: str, settings: Sequence[str]) -> None:
+        """`job` is a folder or a PostgreSQL URL."""
+        self.job, self.name, self._settings = job, name, settings
         self._learner = ThreadPoolExecutor(1)
         self._has_lessons = False
 
     @property
     def is_running(self) -> bool:
         """Whether a crawl works on the job, whoever started it."""
+        with suppress(FocusedError), open_store(self.job) as store:
+            return store.is_being_crawled()
+        return False
+
+    @property
+    def is_asked_to_pause(self) -> bool:
+        return False
+
+    @property
+    def written_at(self) -> float:
+        return 0
+
+    def first_call(self) -> dict[str, str]:
+        """Return the arguments with which the page's form started the job, if it did."""
+        return {}
+
+    def error(self, since: str = "") -> str:
+        """Return the error that ended the last run from here, unless it came before this moment."""
+        return ""
+
+    def learn(self) -> None:
+        """Have a stopped job learn from its marks, in the background. A running one does anyway."""
+        self._has_lessons = True
+        self._learner.submit(self._learn)
+
+    def run(self, command: str, words: Sequence[str], log: IO[bytes]) -> None:
+        """Run another command on the job to its end. Raise FocusedError if it fails."""
+        if _scrapy([command, self.job, *words], self._settings, log).wait():
+            raise FocusedError(_error_in(log) or f"`scrapy {command}` ended unexpectedly")
+
+    def _learn(self) -> None:
+        if not self._has_lessons:  # marks that come in a rush are learned together
+            return
+        self._has_lessons = False
+        try:
+            learn_from_marks(self.job)
+        except FocusedError as error:
+            logger.warning("The next crawl of %s will learn from its marks: %s", self.name, error)
+
+
+class FolderCrawl(Crawl):
+    """A job's folder. Its crawl is a process of its own, which outlives this one."""
+
+    is_shared = False
+
+    def __init__(self, path: Path, settings: Sequence[str]) -> None:
+        super().__init__(str(path), path.name, settings)
+        self.path = path
+        self._process: subprocess.Popen[bytes] | None = None
+        self._lock = Lock()
+
+    @property
+    def is_running(self) -> bool:
         return bool(self._process and self._process.poll() is None) or is_in_use(self.path)
 
     @property
@@ -84,33 +139,13 @@ class Crawl:
         if self.is_running:
             (self.path / PAUSE_FILE).touch()
 
-    def learn(self) -> None:
-        """Have a stopped job learn from its marks, in the background. A running one does anyway."""
-        self._has_lessons = True
-        self._learner.submit(self._learn)
-
     def error(self, since: str = "") -> str:
-        """Return the error that ended the last run from here, unless it came before this moment."""
         try:
             with (self.path / LOG_FILE).open("rb") as log:
                 facts = os.fstat(log.fileno())
                 return _error_in(log) if timestamp(facts.st_mtime) >= since else ""
         except FileNotFoundError:
             return ""
-
-    def run(self, command: str, words: Sequence[str], log: IO[bytes]) -> None:
-        """Run another command on the job to its end. Raise FocusedError if it fails."""
-        if _scrapy([command, str(self.path), *words], self._settings, log).wait():
-            raise FocusedError(_error_in(log) or f"`scrapy {command}` ended unexpectedly")
-
-    def _learn(self) -> None:
-        if not self._has_lessons:  # marks that come in a rush are learned together
-            return
-        self._has_lessons = False
-        try:
-            learn_from_marks(str(self.path))
-        except FocusedError as error:
-            logger.warning("The next crawl of %s will learn from its marks: %s", self.name, error)
 
     def _stop(self) -> None:
         deadline = time.monotonic() + _STOP_SECONDS
@@ -125,18 +160,25 @@ class Crawl:
 class JobFolder:
     """`settings` are `NAME=VALUE` pairs for every crawl that is started."""
 
-    def __init__(self, path: Path, settings: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, settings: Sequence[str] = (), shared_job: str = "") -> None:
+        """A `shared_job` is the URL of one in PostgreSQL, which is shown beside the folder's."""
         self.path = path.resolve()
         self._settings = settings
-        self._crawls: dict[Path, Crawl] = {}
+        self._crawls: dict[Path, FolderCrawl] = {}
+        self._shared: dict[str, Crawl] = {}
+        if shared_job:
+            with open_store(shared_job) as store:
+                name = f"{store.name.partition('?job=')[2] or 'focused'} (shared)"
+            self._shared[name] = Crawl(shared_job, name, settings)
 
     def crawls(self) -> dict[str, Crawl]:
         """Return the jobs by name. The folder itself may be one, and no link leads out of it."""
         inside = [path for path in self.path.iterdir() if not path.is_symlink()]
         paths = filter(_job_files, [self.path, *inside])
-        return {path.name: self._crawl(path) for path in paths if path.name.isprintable()}
+        found = {path.name: self._crawl(path) for path in paths if path.name.isprintable()}
+        return {**found, **self._shared}
 
-    def create(self, name: str, topic: str) -> Crawl:
+    def create(self, name: str, topic: str) -> FolderCrawl:
         """Make a job's folder. Without a name, it is named after its topic."""
         if name and not _NAME.fullmatch(name):
             raise WrongCall("use up to 60 letters, digits, spaces, dots and hyphens")
@@ -152,8 +194,10 @@ class JobFolder:
                     raise WrongCall(f"the folder already has something named {name!r}") from None
         return self._crawl(path)
 
-    def _crawl(self, path: Path) -> Crawl:
-        return self._crawls.get(path) or self._crawls.setdefault(path, Crawl(path, self._settings))
+    def _crawl(self, path: Path) -> FolderCrawl:
+        if path not in self._crawls:
+            self._crawls.setdefault(path, FolderCrawl(path, self._settings))
+        return self._crawls[path]
 
 
 def _job_files(folder: Path) -> list[Path]:

@@ -9,7 +9,7 @@ from werkzeug import Response
 
 from focused.results.kept_job import KeptJob
 from focused.store import open_store
-from focused.web.crawls import Crawl, JobFolder
+from focused.web.crawls import Crawl, FolderCrawl, JobFolder
 from focused.web.status import Status
 
 
@@ -23,9 +23,16 @@ def crawl_named(name: str) -> Crawl:
     return job_folder().crawls().get(name) or abort(404, f"There is no crawl named “{name}”.")
 
 
+def folder_crawl(name: str) -> FolderCrawl:
+    """Find a job that can be started and stopped from here."""
+    if not isinstance(crawl := crawl_named(name), FolderCrawl):
+        abort(400, "A shared job's workers are started and stopped on the command line.")
+    return crawl
+
+
 @contextmanager
 def opened(name: str, *, steer: bool = False) -> Iterator[KeptJob]:
-    with open_store(str(crawl_named(name).path), steer=steer) as store:
+    with open_store(crawl_named(name).job, steer=steer) as store:
         yield KeptJob(store, current_app.config["SPACY_MODEL"])
 
 

@@ -121,7 +121,7 @@ def sites(name: str) -> ResponseReturnValue:
 @routes.post("/sites")
 def block(name: str) -> ResponseReturnValue:
     crawl, hosts = crawl_named(name), request.form.getlist
-    steer(str(crawl.path), {}, block=hosts("block"), unblock=hosts("unblock"))
+    steer(crawl.job, {}, block=hosts("block"), unblock=hosts("unblock"))
     crawl.learn()
     return redirect(url_for(".sites", name=name), 303)
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Self
 
 from focused.errors import FocusedError
@@ -49,6 +50,7 @@ class Status:
     holdups: list[str] = field(default_factory=list)
     is_watching: bool = False
     """Whether the latest run looks for news."""
+    is_shared: bool = False
     contents: str = ""
     """A digest that changes when the job's pages or marks do. Empty until the job has begun."""
 
@@ -58,7 +60,7 @@ class Status:
         # Asked first, so that a run which ends meanwhile is not taken for an interrupted one.
         is_running = crawl.is_running
         try:
-            with open_store(str(crawl.path)) as store:
+            with open_store(crawl.job) as store:
                 return cls._of_job(crawl, KeptJob(store), is_running)
         except FocusedError as error:
             call = crawl.first_call()
@@ -67,7 +69,9 @@ class Status:
                 return cls(title, "starting")
             if not call:
                 return cls(title, "unavailable", str(error))
-            return cls(title, "failed", crawl.error() or f"{error}\nSee {crawl.path / LOG_FILE}")
+            return cls(
+                title, "failed", crawl.error() or f"{error}\nSee {Path(crawl.job, LOG_FILE)}"
+            )
 
     @classmethod
     def _of_job(cls, crawl: Crawl, job: KeptJob, is_running: bool) -> Self:
@@ -94,6 +98,7 @@ class Status:
             expected=progress.get("expected"),
             holdups=progress.get("holdups", []) if is_fresh else [],
             is_watching=bool(run and run.watch),
+            is_shared=crawl.is_shared,
             contents=contents,
         )
 

@@ -66,8 +66,8 @@ def jobs(tmp_path, crawled):
 class Visitor:
     """Uses the page in this process, as a browser without scripts would."""
 
-    def __init__(self, folder, spacy_model=None):
-        self.folder = JobFolder(folder, ["DOWNLOAD_DELAY=0"])
+    def __init__(self, folder, spacy_model=None, shared_job=""):
+        self.folder = JobFolder(folder, ["DOWNLOAD_DELAY=0"], shared_job)
         self._client = create_app(self.folder, "secret", spacy_model).test_client()
 
     def send(self, path, form=None, status=200, headers=None, **query):

@@ -17,7 +17,7 @@ from tests.released.conftest import FIXTURES
 from tests.support.needs import need
 from tests.support.scrapy import crawl_words, wait_until
 from tests.support.web import Reply, page, prose
-from tests.web.conftest import HERONS, STORKS, Visitor, headlines, hostile, text_of
+from tests.web.conftest import HERONS, STORKS, Visitor, fill, headlines, hostile, text_of
 
 RELEVANT = HERONS + 2
 FINDS = "/jobs/birds/"
@@ -221,3 +221,22 @@ def test_a_crawl_from_the_command_line_is_paused_and_given_more(visit, scrapy, j
     visit("/jobs/typed/edit", {"query": "heron", "stay": "on", "max_pages": str(budget)})
     assert text_of(visit.wait("typed"), ".state") == "Budget used"
     assert len(a.fetched) == len({*a.fetched}) == budget
+
+
+def test_a_shared_job_is_read_steered_and_downloaded_but_not_started(scrapy, postgres, a, b):
+    fill(a, b)
+    job = postgres.new_job()
+    scrapy.crawl(seeds=f"{a.url()} {b.url('/far')}", allowed_domains="seeds", FOCUSED_STORE=job)
+    visit = Visitor(scrapy.folder, shared_job=job)
+    finds = f"/jobs/{job.rpartition('=')[2]} (shared)/"
+    assert f"{RELEVANT} relevant of {RELEVANT + STORKS + 1}" in text_of(visit("/"), ".crawls")
+    assert len(headlines(visit(finds, q="stork", show="all"))) == STORKS
+    for view in ("", "review", "sites", "names", "news", "download"):
+        assert not visit(finds + view).css("#run, #edit, #look")
+
+    visit(f"{finds}pages/{key_of(a.url('/stork/2'))}", {"mark": "yes"})
+    assert headlines(visit(finds, show="marked")) == ["Stork 2"]
+    visit(f"{finds}sites", {"block": "localhost"})
+    urls = {each["url"] for each in visit.send(f"{finds}download", format="json").json}
+    assert a.url("/stork/2") in urls and b.url("/far") not in urls
+    assert "command line" in text_of(visit(f"{finds}resume", {}, status=400), "#message")
