@@ -36,11 +36,12 @@ class Ratings:
         untried = np.flatnonzero(self._is_untried & may_try)
         untried = untried[np.argsort(-priorities[untried], kind="stable")]
         _, firsts = np.unique(links.host[self._links[untried]], return_index=True)
-        best = untried[np.sort(firsts)[:count]]
+        best = untried[np.sort(firsts)]
         # A good page's links to other hosts are mostly asides, unless they name the topic.
         aside = self._parents["mean_parent"][best] * (1 - links.anchor_clauses[self._links[best]])
-        floor = np.interp(aside, (0, 1), _FIRST_LOOK_PRIORITIES)
-        priorities[best] = np.maximum(priorities[best], floor)
+        raised = np.maximum(priorities[best], np.interp(aside, (0, 1), _FIRST_LOOK_PRIORITIES))
+        chosen = np.argsort(-raised, kind="stable")[:count]
+        priorities[best[chosen]] = raised[chosen]
 
     def notable(self, entries: Iterable[Entry]) -> list[Entry]:
         """Return those of some entries that are new, or whose priority is well out of date."""
