@@ -71,6 +71,8 @@ class Frontier:
         self._recorder = Recorder(store, run, kinds)
         self.traps = traps or Traps(store)
         self._feedback = Feedback(store, self.apply, self.entries, strategy, kinds)
+        self._withdrawn: dict[int, str] = {}
+        """Why entries were taken back while their pages were on the way to the store."""
         self._unsaved_pages = 0
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
@@ -182,6 +184,9 @@ class Frontier:
 
     def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
         """Store a page, its links and "done" as one. Return False if that came too late."""
+        if reason := self._withdrawn.get(turn.entry.key):
+            self._end(turn, State.PUT_OFF, reason)
+            return False
         change = findings.change if findings else Change()
         change.added = self._admit([*change.added, *added])
         if self._watch and findings:
@@ -277,6 +282,7 @@ class Frontier:
         entry.revisit &= state is State.WAITING
         change.turn = turn
         self._recorder.release(entry)
+        self._withdrawn.pop(entry.key, None)
         is_stored = self.apply(change)
         if entry.revisit or not is_stored:
             self.entries.forget(entry.key)
@@ -286,6 +292,10 @@ class Frontier:
         """Store a change. Return False if its turn had passed to another worker."""
         change.added = self._admit(change.added)
         self.traps.forget(change)
+        for key, reason in change.withdrawn.items():
+            entry = self.entries.peek(key)
+            if entry and entry.state is State.TAKEN and not entry.revisit:
+                self._withdrawn[key] = reason
         is_stored = self._queue.apply(change)
         self.entries.trim(change)
         return is_stored

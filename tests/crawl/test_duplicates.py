@@ -35,7 +35,7 @@ def test_pages_that_differ_in_a_timestamp_are_one_and_the_store_says_which(scrap
 def test_copies_that_arrive_together_are_one(scrapy, a):
     copies = [f"/{prose(number, 1)}" for number in range(8)]
     a["/"] = page("start", copies)
-    a.fallback = page(prose("same", 200))
+    a.fallback = page(f"heron {prose('same', 200)}")
     assert len(scrapy.crawl(seeds=a.url(), CONCURRENT_REQUESTS_PER_DOMAIN=8).items) == 2
 
 

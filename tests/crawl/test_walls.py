@@ -60,6 +60,23 @@ def test_a_wall_is_not_exported_and_a_later_run_gets_the_pages(scrapy, a, wall):
     assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
 
 
+@pytest.mark.parametrize("wall", [challenge, sign_in_and_return])
+def test_a_wall_that_is_on_its_way_to_the_store_is_taken_back_too(scrapy, a, wall):
+    (scrapy.folder / "slow.py").write_text(
+        "import asyncio\n"
+        "class Slow:\n"
+        "    async def process_spider_output(self, response, result):\n"
+        "        await asyncio.sleep(response.url.endswith('/posts/0'))\n"
+        "        async for output in result:\n"
+        "            yield output\n"
+    )
+    blog(a, wall)
+    slow = {"SPIDER_MIDDLEWARES": '{"slow.Slow": 500}', "CONCURRENT_REQUESTS_PER_DOMAIN": 4}
+    assert scrapy.crawl(seeds=a.url(), JOBDIR="job", strategy="bfs", **slow).paths == ["/"]
+    blog(a)
+    assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
+
+
 @pytest.mark.parametrize("wall", [challenge, untitled_challenge, sign_in])
 def test_a_wall_replaces_no_stored_page(scrapy, a, wall):
     blog(a)
