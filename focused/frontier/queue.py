@@ -48,7 +48,7 @@ class Throttle:
     """
 
     _PROMISING = TOP_PRIORITY // 5  # only a link at least this good makes others wait
-    _POOR_SHARE = 0.9  # of the rival's priority
+    _POOR_SHARE = 0.95  # of the rival's priority
     # Poor links still get this share of the fetches, or a good host among them would stay unseen.
     _ALLOWANCE = 0.02
     _ANSWER_WAIT, _FAILED_ANSWER_WAIT = 15.0, 2.0
