@@ -1,4 +1,4 @@
-"""Show how long a crawl of many hosts stands still for its reviews, and for one very large page."""
+"""Show how long a crawl of many hosts stands still, and what one very large page costs it."""
 
 import argparse
 from itertools import pairwise
@@ -6,28 +6,35 @@ from pathlib import Path
 from statistics import fmean
 from tempfile import TemporaryDirectory
 
-from benchmarks.processes import crawl_command, measure
+from benchmarks.processes import Cost, crawl_command, measure
 from benchmarks.web import QUERY, Hit, Web, serving
 
 _HOSTS, _PAGES = 400, 1500
-_LARGE_PAGES = {"none": (0, 0), "20,000 links": (20_000, 0), "1,000,000 words": (0, 1_000_000)}
+_LARGE_PAGES = {
+    "none": (0, 0),
+    "20,000 links": (20_000, 0),
+    "30 MB of words": (0, 5_500_000),
+    "30 MB of links": (400_000, 0),
+}
 
 
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
-    print("| Large page | Mean gap, ms | Longest gap, ms | Longest against mean |")
-    print("|---|--:|--:|--:|")
+    print("| Large page | Mean gap, ms | Longest gap, ms | Longest against mean | Peak MB |")
+    print("|---|--:|--:|--:|--:|")
     for name, large_page in _LARGE_PAGES.items():
-        gaps = _gaps(_crawl(Web(_HOSTS, pages_per_host=1_000_000, large_page=large_page)))
-        print(f"| {name} | {fmean(gaps):.0f} | {max(gaps):.0f} | {max(gaps) / fmean(gaps):.0f} |")
+        hits, cost = _crawl(Web(_HOSTS, pages_per_host=1_000_000, large_page=large_page))
+        gaps = _gaps(hits)
+        figures = fmean(gaps), max(gaps), max(gaps) / fmean(gaps), cost.peak_megabytes
+        print(f"| {name} | {' | '.join(f'{figure:,.0f}' for figure in figures)} |", flush=True)
 
 
-def _crawl(web: Web) -> list[Hit]:
+def _crawl(web: Web) -> tuple[list[Hit], Cost]:
     with serving(web) as running, TemporaryDirectory() as folder:
         arguments = {"query": QUERY, "seeds": running.seeds_file(), "max_pages": _PAGES}
         feed, job = Path(folder, "pages.jsonl"), Path(folder, "job")
-        measure(crawl_command("-o", feed, **arguments, JOBDIR=job))
-        return running.hits()
+        cost = measure(crawl_command("-o", feed, **arguments, JOBDIR=job))
+        return running.hits(), cost
 
 
 def _gaps(hits: list[Hit]) -> list[float]:
