@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 
 from focused.errors import WrongCall
-from focused.store import Change, LinkKind, Record, Reply, State
+from focused.store import Change, Entry, LinkKind, Record, Reply, State, open_store
 from focused.store.index import Match
 from tests.store.making import Worker, entry
 
@@ -164,3 +164,18 @@ def test_a_changed_page_is_found_by_its_new_words_and_a_gone_one_by_none(store):
     assert (found(store, "heron"), found(store, "egret")) == ([], ["1"])
     store.pages.touch(replace(changed, status="gone"))
     assert found(store, "egret") == []
+
+
+def test_a_search_in_postgres_reads_only_the_pages_that_match(postgres):
+    location = postgres.new_job()
+    with open_store(location, write=True) as store:
+        for number in range(1, 601):
+            url, text = f"http://a/{number}", "heron" if number <= 3 else "crane"
+            store.links.add([Entry(number, url, "a", state=State.FETCHED)], run=1)
+            store.pages.put(Record(number, url, number=number), ("", "", text), bands=[])
+        store.database.run("SELECT gin_clean_pending_list('words_by_term')")
+        store.database.run("ANALYZE")
+    with open_store(location) as store:
+        assert found(store, "heron|her on") == ["1", "2", "3"]
+        fetched_by_key = "SELECT pg_stat_get_xact_tuples_fetched('words_pkey'::regclass)"
+        assert store.database.run(fetched_by_key)[0][0] <= 3

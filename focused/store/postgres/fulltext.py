@@ -49,11 +49,14 @@ class PostgresIndex:
         )
         conditions = [f"({' OR '.join(map(sql.holds, clause))})" for clause in match.clauses]
         conditions += [f"{sql.frequency(phrase)} = 0" for phrase in match.exclusions]
+        shown = "hidden = '' AND status != 'gone'"
         if match.languages:
-            conditions.append(f"language = ANY({sql.value([*match.languages])}::text[])")
+            shown += f" AND language = ANY({sql.value([*match.languages])}::text[])"
+        # The planner has no statistics for `hidden`. Left free, it reads every page's words.
         return self._database.run(
-            f"SELECT id, {rank} AS found FROM words JOIN {PAGES} ON id = page "
-            f"WHERE hidden = '' AND status != 'gone' AND {' AND '.join(conditions)} "
+            f"WITH matching AS MATERIALIZED (SELECT page, {rank} AS found "
+            f"FROM words WHERE {' AND '.join(conditions)}) "
+            f"SELECT id, found FROM matching JOIN {PAGES} ON id = page WHERE {shown} "
             f"ORDER BY found DESC, id LIMIT {sql.value(limit)}",
             sql.values,
         )
