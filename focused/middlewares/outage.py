@@ -37,6 +37,7 @@ class OutageMiddleware:
         self._silent: set[str] = set()
         """The hosts that have failed since the last answer from any host."""
         self._check: asyncio.Task[bool] | None = None
+        self._probe_was_answered = False
         self._has_given_up = False
         crawler.signals.connect(self._on_headers, signals.headers_received)
 
@@ -61,6 +62,7 @@ class OutageMiddleware:
 
     def _on_headers(self, request: Request) -> None:
         if url := resolve(request.url):
+            self._probe_was_answered |= _PROBE in request.meta
             self._silent.clear()
             self._answered.pop(host_of(url), None)
             self._answered[host_of(url)] = origin_of(url)
@@ -105,6 +107,8 @@ class OutageMiddleware:
         meta = {_PROBE: True, NOT_A_PAGE: True, "download_timeout": _PROBE_TIMEOUT}
         meta |= dict.fromkeys(("dont_obey_robotstxt", "dont_retry", "dont_cache"), True)
         probes = [Request(f"{origin}/robots.txt", meta=meta) for origin in origins]
+        self._probe_was_answered = False
         downloads = map(self._crawler.engine.download_async, probes)
         await asyncio.gather(*downloads, return_exceptions=True)
-        return not self._silent
+        # A dead host may fail after the probe's answer, so the silent hosts alone prove nothing.
+        return self._probe_was_answered or not self._silent

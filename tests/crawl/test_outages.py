@@ -1,9 +1,12 @@
 """Our own network fails, or the process may open few files."""
 
+import threading
+import time
+
 import pytest
 
 from tests.support.scrapy import crawl_words, wait_until
-from tests.support.web import Proxy, page, prose
+from tests.support.web import Proxy, Reply, page, prose
 
 
 @pytest.fixture
@@ -59,6 +62,31 @@ def test_a_few_dead_hosts_are_no_outage(scrapy, a, serve):
     done = scrapy.crawl(seeds=a.url(), FOCUSED_ALLOW_PRIVATE=True)
     assert "network" not in done.log
     assert done.skipped("robots.txt unreachable") == 5
+
+
+def test_a_host_that_fails_while_the_probe_is_answered_is_no_outage(scrapy, a, serve):
+    probed = threading.Event()
+
+    def answer_slowly(file):
+        probed.set()
+        time.sleep(1)
+
+    def hang_up(hit):
+        raise ConnectionAbortedError
+
+    def hang_up_late(hit):
+        probed.wait(30)
+        time.sleep(0.3)
+        hang_up(hit)
+
+    dead = [serve(f"127.0.1.{number}") for number in range(1, 5)]
+    for site in dead:
+        site.fallback = hang_up_late if site is dead[-1] else hang_up
+    a["/"] = page("heron", [site.url() for site in dead])
+    a["/robots.txt"] = [Reply(status=404), Reply(status=404, stream=answer_slowly)]
+    done = scrapy.crawl(seeds=a.url(), FOCUSED_ALLOW_PRIVATE=True)
+    assert probed.is_set() and "network" not in done.log
+    assert done.skipped("robots.txt unreachable") == 4
 
 
 def test_open_connections_stay_within_the_limit_of_the_process(scrapy, serve):
