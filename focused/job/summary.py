@@ -9,6 +9,7 @@ from focused.frontier.traps import TRAP
 from focused.job.job import Job
 from focused.messages import plural
 from focused.scorers import Topic
+from focused.store.sources import Sources
 
 NETWORK_DOWN = "network_down"
 
@@ -130,6 +131,8 @@ def why_stopped(job: Job, reason: str) -> str:
         why = f"{cause} wherever links are left"
     elif reason == "finished" and _count_put_off(job):
         return "Stopped because no link is left that can be fetched now."
+    elif reason == "finished" and job.options.watch and Sources(job.store.database).has_backlog():
+        why = "no news is left to fetch. Older links wait for a run without watch=true"
     else:
         why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
     return f"Stopped because {why}."

@@ -68,6 +68,10 @@ class Sources:
         among, value = self._database.among("key", sitemaps)
         self._database.run(f"UPDATE links SET state = 6 WHERE state = 2 AND {among}", [value])
 
+    def has_backlog(self) -> bool:
+        """Whether links to pages, as against sitemaps, wait for a run that is no watch."""
+        return bool(self._database.run("SELECT 1 FROM links WHERE state = 6 AND kind = 0 LIMIT 1"))
+
     def ask_again(self, entries: Sequence[Entry]) -> None:
         """Let entries wait as revisits, in this order, and store their notes."""
         self._database.run_many(

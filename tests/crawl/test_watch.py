@@ -37,7 +37,7 @@ class Job:
     def crawl(self, **arguments):
         """Return the paths that the run asked for."""
         self.site.hits.clear()
-        self.scrapy.crawl(**self.place, **arguments)
+        self.log = self.scrapy.crawl(**self.place, **arguments).log
         return sorted(self.site.fetched)
 
     def watch(self, **arguments):
@@ -79,7 +79,10 @@ def test_only_news_is_fetched_and_the_backlog_waits_for_an_ordinary_run(job, a, 
     assert job.watch() == ["/", "/feed"]
     assert all(hit.headers["If-None-Match"] for hit in a.hits if hit.path != "/robots.txt")
     assert job.news() == []
+    assert "Older links wait for a run without watch=true" in job.log
     assert job.crawl(max_pages=0) == sorted({*backlog, "/more-history", "/stale"} - {*first})
+    job.watch()
+    assert "no link is left to fetch" in job.log
 
 
 def test_a_killed_run_loses_no_news_and_repeats_none(job, scrapy, a):
