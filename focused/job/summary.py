@@ -16,7 +16,6 @@ NETWORK_DOWN = "network_down"
 _BEST_PAGES, _CONTENDERS = 5, 200
 _SHOWN = 10
 _STOP_REASONS = {
-    "finished": "no link is left to fetch",
     "max_pages": "max_pages is reached",
     "max_time": "max_time is up",
     "patience": "patience ran out: {patience} pages in a row were not relevant",
@@ -123,19 +122,20 @@ def _best_pages(job: Job, topic: Topic) -> list[tuple[float, str, str]]:
 
 
 def why_stopped(job: Job, reason: str) -> str:
-    limits = job.options.limits
-    if reason == "finished" and job.store.links.count_unfinished():
-        cause = (
-            "max_pages_per_host is reached" if limits.max_pages_per_host else "hosts ask for rest"
-        )
-        why = f"{cause} wherever links are left"
-    elif reason == "finished" and _count_put_off(job):
-        return "Stopped because no link is left that can be fetched now."
-    elif reason == "finished" and job.options.watch and Sources(job.store.database).has_backlog():
-        why = "no news is left to fetch. Older links wait for a run without watch=true"
-    else:
-        why = _STOP_REASONS.get(reason, reason).format(patience=limits.patience)
-    return f"Stopped because {why}."
+    why = _why_finished(job) if reason == "finished" else _STOP_REASONS.get(reason, reason)
+    return f"Stopped because {why.format(patience=job.options.limits.patience)}."
+
+
+def _why_finished(job: Job) -> str:
+    if job.store.links.count_unfinished():
+        is_limited = job.options.limits.max_pages_per_host
+        cause = "max_pages_per_host is reached" if is_limited else "hosts ask for rest"
+        return f"{cause} wherever links are left"
+    if _count_put_off(job):
+        return "no link is left that can be fetched now"
+    if job.options.watch and Sources(job.store.database).has_backlog():
+        return "no news is left to fetch. Older links wait for a run without watch=true"
+    return "no link is left to fetch"
 
 
 def _outlook(job: Job, frontier: Frontier, reason: str) -> Iterator[str]:
