@@ -112,7 +112,9 @@ class SitemapMiddleware:
     async def _sitemaps_of(self, origin: str) -> list[str]:
         url = f"{origin}/robots.txt"
         middleware = self._crawler.get_downloader_middleware(RobotsMiddleware)
-        robots = await middleware.rules_for(url) if middleware else None
+        # In a shared job a host may only be asked in a turn.
+        may_ask = not self._job.store.is_shared
+        robots = await middleware.rules_for(url) if middleware and may_ask else None
         if isinstance(robots, Robots):
             return _named_in(robots, url)
         return [url, *_named_in(Robots(), url)]  # robots.txt is read later, as a list of sitemaps

@@ -44,6 +44,10 @@ class Pace:
         ready_at = max(state.not_before, state.last_answer + self.delay(host))
         return max(ready_at - time.monotonic(), 0.0)
 
+    def longest_pause(self) -> float:
+        """Return the seconds until every host may be asked."""
+        return max(map(self.pause, self._hosts), default=0.0)
+
     def set_crawl_delay(self, host: str, seconds: float) -> None:
         state = self._host(host)
         state.crawl_delay = max(state.crawl_delay, seconds)

@@ -1,5 +1,6 @@
 """The spider middleware that begins a run before the first start request, and ends it."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from functools import partial
@@ -16,12 +17,14 @@ from focused.components import (
     job_of,
     job_started,
     outcome_of,
+    pace_of,
     seeds_scheduled,
 )
 from focused.configuration import REMEMBERED_SETTINGS
 from focused.downloads import fetch_examples
 from focused.errors import FocusedError
 from focused.frontier.frontier import Frontier
+from focused.frontier.queue import LONGEST_WAIT
 from focused.job.job import Job
 from focused.job.outcome import Outcome, check_result
 
@@ -62,6 +65,9 @@ class LifecycleMiddleware:
         topic = job.topic(await fetch_examples(crawler, job.example_urls))
         if is_focused(spider) and not job.seeds:
             job.add_seeds(await spider.find_seeds(topic))
+        if job.store.is_shared:
+            # Other workers come in once the run begins, and know nothing of the requests so far.
+            await asyncio.sleep(min(pace_of(crawler).longest_pause(), LONGEST_WAIT))
         executor, settings = executor_of(crawler), crawler.settings
         begin_run = partial(job.begin_run, is_add_on=not is_focused(spider))
         self._frontier = await executor.call(begin_run, topic, host_limits_of(crawler))

@@ -86,6 +86,42 @@ def test_workers_that_start_together_share_one_exact_budget_and_each_hosts_delay
     assert max(len({hit.headers["User-Agent"] for hit in site.hits}) for site in sites) > 1
 
 
+def test_a_host_that_was_asked_for_an_example_rests_before_the_next_worker_asks(
+    scrapy, start, sites
+):
+    a, _ = sites
+    a["/robots.txt"] = robots("User-agent: *\nCrawl-delay: 2.5")
+    (scrapy.folder / "own.py").write_text(
+        "import os\n"
+        "class Die:\n"
+        "    async def process_start(self, start):\n"
+        "        async for _ in start:\n"
+        "            yield os._exit(1)\n"
+    )
+    call = {"examples": a.url("/14"), "seeds": a.url("/0"), "max_pages": 1}
+    first = start(**call, SPIDER_MIDDLEWARES='{"own.Die": 1}')
+    wait_until(lambda: a.hits)
+    ended_well(start(joins=True))
+    first.wait()
+    assert a.fetched == ["/14", "/0"]
+    assert min(a.gaps) >= 2.5
+
+
+def test_sitemaps_are_looked_for_under_a_lease(start, sites, sql):
+    a, _ = sites
+    leases = []
+
+    def robots_txt(hit):
+        leases.append(sql("SELECT count(*) FROM leases")[0][0])
+        return robots(f"Sitemap: {a.url('/urls.txt')}")
+
+    a["/0"], a["/robots.txt"] = page("heron"), robots_txt
+    a["/urls.txt"] = Reply(a.url("/14"), content_type="text/plain")
+    ended_well(start(seeds=a.url("/0"), sitemaps="true", allowed_domains="seeds"))
+    assert "/14" in a.fetched
+    assert {*leases} == {1}
+
+
 def test_a_late_worker_needs_only_the_url_and_a_killed_ones_page_is_taken_over(
     start, sites, exported
 ):
