@@ -65,14 +65,18 @@ def test_a_crawl_is_started_watched_steered_and_downloaded(tab, server, a, b):
     tab.on("request", lambda request: requested.append(request.url))
     tab.on("pageerror", lambda error: faults.append(error))
     tab.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-    state, keys = tab.locator(".state"), tab.keyboard
+    state = tab.locator(".state")
 
     def press(name, role="button"):
         tab.get_by_role(role, name=name, exact=True).click()
 
+    def hit(key):
+        tab.wait_for_load_state()  # a page can be seen before its script listens for keys
+        tab.keyboard.press(key)
+
     def go(key, view):
         with tab.expect_navigation(url=re.compile(f"/{view}\\?")):
-            keys.press(key)
+            hit(key)
 
     # Start, and see finds arrive with no reload.
     tab.goto(server.url)
@@ -82,18 +86,18 @@ def test_a_crawl_is_started_watched_steered_and_downloaded(tab, server, a, b):
     tab.get_by_label("Stay on the sites").check()
     tab.get_by_label("Budget").fill("20")
     tab.mouse.move(0, 0)
-    keys.press("Enter")
+    hit("Enter")
     expect(tab.locator(".pages > li").nth(1)).to_be_visible()
     expect(state).to_have_text("Crawling")
 
     # Mark by key, and take the mark back.
-    keys.press("j")
-    keys.press("j")
+    hit("j")
+    hit("j")
     entry = tab.locator(".pages > li:focus-within")
-    keys.press("n")
+    hit("n")
     expect(entry).to_contain_text("You marked it not relevant")
     expect(tab.locator("#marked")).to_have_text("1")
-    keys.press("n")
+    hit("n")
     expect(tab.locator("#marked")).to_have_text("0")
 
     # Pause, resume, and give it more.
@@ -109,13 +113,12 @@ def test_a_crawl_is_started_watched_steered_and_downloaded(tab, server, a, b):
     expect(tab.locator("#fetched")).to_have_text(str(HERONS + STORKS + 3))
 
     # Search, and read a hostile page.
-    keys.press("/")
-    keys.type("villain")
+    hit("/")
+    tab.keyboard.type("villain")
     with tab.expect_navigation():
-        keys.press("Enter")
-    keys.press("j")
-    with tab.expect_navigation():
-        keys.press("Enter")
+        hit("Enter")
+    hit("j")
+    go("Enter", r"pages/-?\d+")
     expect(tab.locator("article h2")).to_have_text(hostile(a))
     go("Escape", "")
     expect(entry).to_contain_text("villain")
@@ -152,5 +155,6 @@ def test_a_crawl_is_started_watched_steered_and_downloaded(tab, server, a, b):
     assert all(url.startswith(f"http://{server.host}/") for url in requested)
     assert len(a.fetched) == len({*a.fetched}) == HERONS + STORKS + 2
 
+    tab.wait_for_load_state()
     server.running.process.kill()
     expect(tab.locator("#trouble")).to_contain_text("The server does not answer")
