@@ -1,6 +1,7 @@
 """Tells when many different URLs give much the same answer, whatever its language."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
@@ -9,7 +10,7 @@ from urllib.parse import unquote
 
 from focused.extract import Document, Link
 from focused.net.urls import host_of, key_of, path_of
-from focused.store import Entry, LinkKind
+from focused.store import Entry, LinkKind, Record
 
 LONG_TEXT = 1000
 """A page with this many characters is more likely an article with many URLs than a wall."""
@@ -143,6 +144,23 @@ class AnswerGroups:
         groups.sort(key=lambda each: len(each.members) < 2)
         del groups[_GROUPS_PER_TITLE:]
         return group
+
+
+def pages_like(document: Document, pages: Iterable[Record]) -> list[Record]:
+    """Return the stored pages that give a document's short answer, less any that may be real."""
+
+    def answer_of(page: Document | Record, links: list[str]) -> Answer:
+        # A job does not keep which links stood in the content, so all are compared.
+        return Answer.load(page.url, page.title, page.text, links[:_COMPARED_LINKS], len(page.text))
+
+    def may_be_real(page: Record) -> bool:
+        names_itself = bool(page.canonical) and key_of(page.canonical) == page.key
+        is_start = not page.depth and len(page.links) > 1
+        return names_itself or is_start or not 0 < len(page.text) < LONG_TEXT
+
+    wall = answer_of(document, [link.url for link in document.links])
+    answers = ((page, answer_of(page, page.links)) for page in pages if not may_be_real(page))
+    return [page for page, answer in answers if answer.title == wall.title and answer.is_like(wall)]
 
 
 def _echoes_of(*urls: str) -> list[str]:

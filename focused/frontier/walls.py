@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from focused.extract import Document
-from focused.frontier.answers import LONG_TEXT, Answer, AnswerGroups
+from focused.frontier.answers import LONG_TEXT, Answer, AnswerGroups, pages_like
 from focused.net.urls import host_of, key_of, path_of
 from focused.store import Change, Entry, Record, Store
 
@@ -11,7 +11,8 @@ WALL = "behind a wall, or an error page"
 SHRUNK = "replaced by a short notice, so the stored text is kept"
 
 _DENIALS, _NOT_FOUND = ("HTTP 401", "HTTP 403"), "HTTP 404"
-_REDIRECTS_IN_A_ROW = 5
+_REDIRECTS_IN_A_ROW, _TARGETS_PER_HOST = 5, 16
+_COMPARED_PAGES = 20
 _FAMILY_TOLERANCE, _SECTION_TOLERANCE, _HOST_TOLERANCE = 4, 8, 12
 _SETBACK = 100
 _PROBES = {4**power for power in range(1, 12)}
@@ -45,14 +46,6 @@ class _Breaker:
         return keys
 
 
-@dataclass(slots=True)
-class _Redirects:
-    """The entries of a host that were sent to one place, with no other page in between."""
-
-    target: int
-    keys: set[int] = field(default_factory=set)
-
-
 class Walls:
     """Each method adds to a change the pages to take back, or the links to try after all."""
 
@@ -60,7 +53,8 @@ class Walls:
         self._store = store
         self._answers = AnswerGroups()
         self._breakers: dict[tuple[str, ...], _Breaker] = {}
-        self._redirects: dict[str, _Redirects] = {}
+        self._redirects: dict[str, dict[int, set[int]]] = {}
+        """For each host, the entries that it sent to each target since its last other page."""
         self._wall_urls: set[str] = set()
         """The walls whose links were followed before they were known for walls."""
         # A later run may have too few links left to know a wall by.
@@ -89,6 +83,8 @@ class Walls:
         earlier = [] if group.is_wall else group.to_withdraw()
         if earlier and earlier[0] is group.members[0]:
             self._remember("walls", answer.dump())
+            latest = self._store.pages.latest_of(entry.host, document.title, _COMPARED_PAGES)
+            _take_back(pages_like(document, latest), change)
         group.is_wall, keys = True, [each.key for each in earlier]
         for each in earlier:
             self._wall_urls.add(each.url)
@@ -100,16 +96,14 @@ class Walls:
         """Whether a redirect leads to where many other URLs of the host have just led."""
         target, keys = key_of(url), []
         if target not in self._wall_targets:
-            redirects = self._redirects.get(entry.host)
-            if redirects is None or redirects.target != target:
-                redirects = self._redirects[entry.host] = _Redirects(target)
-            redirects.keys.add(entry.key)
-            if len(redirects.keys) < _REDIRECTS_IN_A_ROW:
+            sent = self._note_redirect(entry, target)
+            if len(sent) < _REDIRECTS_IN_A_ROW:
                 return False
             self._wall_targets.add(target)
-            keys = [key for key in redirects.keys if not _is_article(self._store.pages.get(key))]
-            if len(keys) == len(redirects.keys):
+            keys = [key for key in sent if not _is_article(self._store.pages.get(key))]
+            if len(keys) == len(sent):
                 self._remember("wall_targets", target)
+                self._take_back_redirects(url, change)
         self._note_wall(entry, f"redirects many URLs to {url[:100]}", keys, change)
         return True
 
@@ -146,11 +140,30 @@ class Walls:
         old = {*stored.text.split()} if stored and not stored.hidden else set()
         return bool(old) and len(old.intersection(document.text.split())) < len(old) / 2
 
+    def _note_redirect(self, entry: Entry, target: int) -> set[int]:
+        """Return the entries that were sent to a target in a row, whatever hops lay between."""
+        targets = self._redirects.setdefault(entry.host, {})
+        sent = targets[target] = targets.pop(target, set()) | {entry.key}
+        if len(targets) > _TARGETS_PER_HOST:
+            del targets[next(iter(targets))]
+        return sent
+
+    def _take_back_redirects(self, url: str, change: Change) -> None:
+        """Put off the links that were sent to a wall before a stop, or before a real page."""
+        ends = dict(self._store.links.redirected_to(url))
+        pages = {key: self._store.pages.get(key) for key in ends}
+        # A page that was redirected on a revisit still has its own URL and text.
+        stored = [page for page in pages.values() if page and page.url == ends[page.key]]
+        if any(_is_article(page) or page.relevant or not page.depth for page in stored):
+            return
+        change.withdrawn |= {key: WALL for key, page in pages.items() if page is None}
+        _take_back(stored, change)
+
     def _note_page(self, entry: Entry, change: Change) -> bool:
         self._missing.pop(entry.host, None)
-        redirects = self._redirects.get(entry.host)
-        if redirects and redirects.target != key_of(entry.url):
-            del self._redirects[entry.host]
+        for host in {entry.host, host_of(entry.linked_url or entry.url)} & self._redirects.keys():
+            if sent := self._redirects.pop(host).get(target := key_of(entry.url)):
+                self._redirects[host] = {target: sent}
         for name in self._names_of(entry):
             if breaker := self._breakers.get(name):
                 change.reopened += breaker.reset()
@@ -184,6 +197,13 @@ class Walls:
         host, folders = host_of(url), path_of(url).partition("?")[0].strip("/").split("/")[:-1]
         family = [WALL] if entry.parent in self._wall_urls else [entry.parent, *folders, ""]
         return [(host,), (host, "/", *folders[:1]), (host, *family)]
+
+
+def _take_back(walls: list[Record], change: Change) -> None:
+    """Withdraw walls that were stored as pages, unless that would lose a mark or an older text."""
+    keys = {page.key for page in walls if not page.mark and not page.changes}
+    change.stored_walls |= keys
+    change.withdrawn |= dict.fromkeys(keys, WALL)
 
 
 def _is_article(page: Record | None) -> bool:

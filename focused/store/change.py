@@ -46,6 +46,8 @@ class Change:
     """The keys of entries that were put off or in the backlog, and now wait again."""
     withdrawn: dict[int, str] = field(default_factory=dict)
     """Entries to put off after all, each with the reason. What this run stored of them goes."""
+    stored_walls: set[int] = field(default_factory=set)
+    """The withdrawn entries whose stored page is a wall. It goes, whichever run stored it."""
     revised: dict[int, dict[str, Any]] = field(default_factory=dict)
     """New values for some short columns of other stored pages, by key."""
     is_steered: bool = False

@@ -6,7 +6,7 @@ from typing import Any
 
 import msgpack
 
-from focused.net.urls import host_of
+from focused.net.urls import host_of, key_of
 from focused.store.database import Database, Row, placeholders
 from focused.store.entry import Entry, LinkKind, State
 from focused.store.record import PAGES
@@ -24,6 +24,9 @@ REVISITS_FROM = 35 * 10**14
 
 BLOCKED = "blocked host"
 """The reason of an entry that is put off because the user has blocked its host."""
+
+KNOWN_PAGE = "redirect to a known page"
+"""The reason of an entry that is skipped because its redirect's target is another's."""
 
 _AFRESH = "state = 0, reason = NULL, retries = 0, redirects = 0, alias_of = NULL"
 _ROWS_AT_ONCE = 32  # each number of rows is another statement for SQLite to compile and keep
@@ -171,6 +174,19 @@ class Links:
             [key],
         )
         return bool(rows) and (rows[0][0] == owner.key or not rows[0][1]), False
+
+    def redirected_to(self, url: str) -> list[tuple[int, str]]:
+        """Return the key and last URL of the entry that claimed a URL, and of those it shut out."""
+        owners = self._database.run(
+            "SELECT key, url FROM links WHERE linked_url != '' "
+            "AND key = (SELECT alias_of FROM links WHERE key = ?)",
+            [key_of(url)],
+        )
+        skipped = self._database.run(
+            "SELECT key, url FROM links WHERE reason = ? AND linked_url != '' AND url IN (?, ?)",
+            [KNOWN_PAGE, url, owners[0][1] if owners else url],
+        )
+        return owners + skipped
 
     def reopen(self, states: Sequence[State], *, seeds_too: bool) -> None:
         """Let the entries in these states wait again, and with `seeds_too` the skipped seeds."""

@@ -128,6 +128,14 @@ class Pages:
         )
         return [*self.by_ids([page_id for (page_id,) in rows])]
 
+    def latest_of(self, site: str, title: str, count: int) -> list[Record]:
+        """Return a site's latest pages, those with this title first."""
+        rows = self._database.run(
+            "SELECT id FROM pages WHERE site = ? ORDER BY title = ? DESC, id DESC LIMIT ?",
+            [site, title, count],
+        )
+        return [*self.by_ids([page_id for (page_id,) in rows])]
+
     def put(self, record: Record, words: Words | None, bands: Iterable[int]) -> None:
         """Store a page in place of any earlier version."""
         run = self._database.run

@@ -13,7 +13,7 @@ from focused.store.change import Change
 from focused.store.database import Database, StoreError
 from focused.store.entry import Entry, LinkKind, State
 from focused.store.index import Index
-from focused.store.links import Links
+from focused.store.links import KNOWN_PAGE, Links
 from focused.store.marks import Marks
 from focused.store.pages import Pages
 from focused.store.record import PAGES, timestamp
@@ -192,19 +192,21 @@ class Store:
             is_free, was_waiting = self.links.claim(redirect_key, entry.url, entry.host, entry)
             if not is_free and entry.state is State.WAITING:
                 entry.state = State.FETCHED if entry.revisit else State.SKIPPED
-                entry.reason, entry.revisit = "redirect to a known page", False
+                entry.reason, entry.revisit = KNOWN_PAGE, False
         self.links.settle(entry)
         return was_waiting + (entry.state is not State.WAITING)
 
     def _withdraw(self, change: Change, amounts: Counter[str]) -> None:
-        reasons = dict(change.withdrawn)
+        reasons, walls = dict(change.withdrawn), set(change.stored_walls)
         for copy, original in self.pages.copies_of(reasons):
             reasons.setdefault(copy, reasons[original])
+            if original in walls:
+                walls.add(copy)
         if change.record:
             reasons.pop(change.record.key, None)
         for key, reason in sorted(reasons.items()):
             page = self.pages.get(key)
-            if page and (page.checks or page.run != self.counts["runs"]):
+            if page and key not in walls and (page.checks or page.run != self.counts["runs"]):
                 continue  # it was good when it was stored
             if (before := self.links.withdraw(key, reason)) is None:
                 continue

@@ -31,6 +31,14 @@ def sign_in_and_return(hit):
     return redirect(f"/login?next={hit.path}")
 
 
+def sign_in_after_a_hop(hit):
+    return redirect("/login" if hit.path.startswith("/en/") else f"/en{hit.path}")
+
+
+def sign_in_elsewhere(hit):
+    return redirect("/login" if hit.path == "/account" else "/account")
+
+
 def forbidden(hit):
     return Reply("Forbidden", 403)
 
@@ -58,6 +66,52 @@ def test_a_wall_is_not_exported_and_a_later_run_gets_the_pages(scrapy, a, wall):
 
     blog(a)
     assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
+
+
+@pytest.mark.parametrize("wall", [sign_in_after_a_hop, sign_in_elsewhere])
+def test_a_wall_is_known_behind_other_redirects(scrapy, a, wall):
+    blog(a, wall)
+    assert scrapy.crawl(seeds=a.url(), JOBDIR="job").paths == ["/"]
+    blog(a)
+    assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
+
+
+@pytest.mark.parametrize(
+    "wall",
+    [challenge, untitled_challenge, same_notice, sign_in, sign_in_and_return, sign_in_elsewhere],
+)
+def test_walls_that_were_stored_just_before_a_stop_are_taken_back(scrapy, a, wall):
+    blog(a, wall)
+    pages = 2 if wall in (sign_in, sign_in_elsewhere) else 3  # too few to know the wall by
+    assert len(scrapy.crawl(seeds=a.url(), JOBDIR="job", max_pages=pages).items) > 1
+    assert scrapy.crawl(JOBDIR="job", max_pages=100).paths == ["/"]
+    blog(a)
+    items = scrapy.crawl(JOBDIR="job").items
+    posts = [item["url"] for item in items if item["text"].startswith("heron ")]
+    assert {*posts} >= {*map(a.url, POSTS)} and len(items) == 1 + len(POSTS)
+
+
+def test_links_that_met_a_wall_before_a_real_page_are_put_back_too(scrapy, a):
+    blog(a, sign_in)
+    a[POSTS[3]] = page(f"heron {prose(3)}", title="Free to read")
+    assert scrapy.crawl(seeds=a.url(), JOBDIR="job", strategy="bfs").paths == ["/", POSTS[3]]
+    blog(a)
+    assert scrapy.crawl(JOBDIR="job").paths == sorted(["/", *POSTS])
+
+
+def test_a_wall_takes_back_no_marked_page_and_no_real_one_of_its_title(scrapy, a):
+    blog(a, challenge)
+    a[POSTS[0]] = page("A heron stood still, and then it struck.", title="Just a moment")
+    scrapy.crawl(seeds=a.url(), JOBDIR="job", strategy="bfs", max_pages=3)
+    assert scrapy("mark", "job", "--yes", a.url(POSTS[1])).status == 0
+    assert scrapy.crawl(JOBDIR="job", max_pages=100).paths == ["/", *POSTS[:2]]
+
+
+def test_a_short_front_page_stays_when_dead_links_redirect_to_it(scrapy, a):
+    dead = [f"/old/{number}" for number in range(7)]
+    a["/home"] = page("start", [*a.fill(["/good"], "heron"), *dead])
+    a.fallback = redirect("/home")
+    assert scrapy.crawl(seeds=a.url(), strategy="bfs").paths == ["/good", "/home"]
 
 
 @pytest.mark.parametrize("wall", [challenge, sign_in_and_return])
@@ -90,6 +144,13 @@ def test_a_wall_replaces_no_stored_page(scrapy, a, wall):
         return {item["url"]: (item["text"], item["status"]) for item in items}
 
     assert texts(done.items) == texts(before)
+
+
+def test_short_pages_that_are_off_topic_outlast_a_sign_in_too(scrapy, a):
+    blog(a, lambda hit: page(prose(hit.path, 20), title=hit.path[7:]))
+    before = scrapy.crawl(seeds=a.url(), JOBDIR="job", strategy="bfs").paths
+    blog(a, sign_in)
+    assert scrapy.crawl(JOBDIR="job", revisit=0).paths == before == sorted(["/", *POSTS])
 
 
 def test_a_job_knows_a_wall_again_at_first_sight(scrapy, a):

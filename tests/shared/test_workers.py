@@ -8,7 +8,7 @@ import pytest
 
 from tests.support.postgres import PASSWORD
 from tests.support.scrapy import crawl_words, wait_until
-from tests.support.web import Reply, page, prose, robots
+from tests.support.web import Reply, page, prose, redirect, robots
 
 PAGES = 15
 PATHS = [f"/{number}" for number in range(PAGES)]
@@ -231,3 +231,20 @@ def test_the_job_is_searched_reported_on_and_revisited_and_keeps_its_topic(
     ended_well(start(joins=True, revisit=0))
     statuses = sorted(item["status"] for item in exported())
     assert statuses == ["changed"] + ["unchanged"] * (2 * PAGES - 1)
+
+
+@pytest.mark.parametrize(
+    "wall", [redirect("/login"), page("Please come back later.", title="Wait")]
+)
+def test_a_wall_that_was_stored_just_before_a_stop_is_taken_back(scrapy, job, a, exported, wall):
+    a["/"] = page("start", PATHS)
+    a["/login"] = page("Please sign in to go on reading.", title="Sign in")
+    a.fallback = wall
+    scrapy.crawl(seeds=a.url(), FOCUSED_STORE=job, max_pages=2)
+    assert len(exported()) == 2
+    scrapy.crawl(FOCUSED_STORE=job, max_pages=100)
+    assert [item["url"] for item in exported()] == [a.url()]
+
+    a.fill(PATHS, "heron")
+    scrapy.crawl(FOCUSED_STORE=job)
+    assert {item["url"] for item in exported()} == {a.url(), *map(a.url, PATHS)}
