@@ -1,6 +1,7 @@
 """Tells when many different URLs give much the same answer, whatever its language."""
 
 import re
+from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any, Self
 from urllib.parse import unquote
 
 from focused.extract import Document, Link
+from focused.frontier.lru import latest
 from focused.net.urls import host_of, key_of, path_of
 from focused.store import Entry, LinkKind, Record
 
@@ -43,9 +45,8 @@ class Answer:
         self.title = self._without_echoes(document.title)
         self.quote = " ".join(f"{document.title} {document.text[:200]}".split())[:60]
         is_long = self._length >= LONG_TEXT
-        names_itself = bool(document.canonical) and key_of(document.canonical) == entry.key
-        is_start = entry.kind is LinkKind.SEED and len(document.links) > 1
-        self.may_be_real = names_itself or is_start or (is_long and is_on_topic)
+        looks_real = _looks_real(document, entry.key, is_seed=entry.kind is LinkKind.SEED)
+        self.may_be_real = looks_real or (is_long and is_on_topic)
         """Whether other URLs with this answer may be mere copies of it."""
         self.is_short = 0 < self._length < LONG_TEXT
         # Parameters often make no difference, so they count only for a page of little worth.
@@ -130,13 +131,11 @@ class AnswerGroups:
     """The latest answers, grouped. Most pages have a title of their own, and are never compared."""
 
     def __init__(self) -> None:
-        self._by_title: dict[str, list[AlikeAnswers]] = {}
+        self._by_title: OrderedDict[str, list[AlikeAnswers]] = OrderedDict()
 
     def add(self, answer: Answer) -> AlikeAnswers:
         """Return the group that the answer has joined or begun."""
-        groups = self._by_title[answer.title] = self._by_title.pop(answer.title, [])
-        if len(self._by_title) > _TITLES:
-            del self._by_title[next(iter(self._by_title))]
+        groups = latest(self._by_title, answer.title, [], _TITLES)
         group = next((each for each in groups if answer.is_like(each.members[0])), AlikeAnswers())
         if not group.is_wall and len(group.members) < 100:
             group.members.append(answer)
@@ -153,14 +152,21 @@ def pages_like(document: Document, pages: Iterable[Record]) -> list[Record]:
         # A job does not keep which links stood in the content, so all are compared.
         return Answer.load(page.url, page.title, page.text, links[:_COMPARED_LINKS], len(page.text))
 
-    def may_be_real(page: Record) -> bool:
-        names_itself = bool(page.canonical) and key_of(page.canonical) == page.key
-        is_start = not page.depth and len(page.links) > 1
-        return names_itself or is_start or not 0 < len(page.text) < LONG_TEXT
-
     wall = answer_of(document, [link.url for link in document.links])
-    answers = ((page, answer_of(page, page.links)) for page in pages if not may_be_real(page))
-    return [page for page, answer in answers if answer.title == wall.title and answer.is_like(wall)]
+    return [
+        page
+        for page in pages
+        if not _looks_real(page, page.key, is_seed=not page.depth)
+        and (answer := answer_of(page, page.links)).is_short
+        and answer.title == wall.title
+        and answer.is_like(wall)
+    ]
+
+
+def _looks_real(page: Document | Record, key: int, *, is_seed: bool) -> bool:
+    """Whether a page names its own URL as canonical, or is a seed with several links."""
+    names_itself = bool(page.canonical) and key_of(page.canonical) == key
+    return names_itself or (is_seed and len(page.links) > 1)
 
 
 def _echoes_of(*urls: str) -> list[str]:

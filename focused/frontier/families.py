@@ -5,9 +5,10 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from focused.frontier.lru import latest
 from focused.frontier.novelty import TOKEN, Novelty, SeenText, Specimen, is_dated
 from focused.net.urls import origin_of, path_of
 from focused.store import Entry
@@ -290,16 +291,3 @@ def _names_in(query: str) -> Iterator[str]:
 
 def _words_of(shape: str) -> frozenset[str]:
     return frozenset(_URL_WORD.findall(unquote(path_of(shape)).lower()))
-
-
-K = TypeVar("K")
-V = TypeVar("V")
-
-
-def latest(items: OrderedDict[K, V], key: K, default: V, most: int) -> V:
-    """Return a key's value, or set it to the default. What was used longest ago is dropped."""
-    value = items.setdefault(key, default)
-    items.move_to_end(key)
-    if len(items) > most:
-        items.popitem(last=False)
-    return value

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from focused.frontier.families import Rulings, folder_of, latest
+from focused.frontier.families import Rulings, folder_of
+from focused.frontier.lru import latest
 from focused.frontier.novelty import Specimen
 from focused.net.urls import hash_of, origin_of, path_of
 from focused.store import Entry

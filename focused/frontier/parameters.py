@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from focused.frontier.families import PROBES, Rulings, latest
+from focused.frontier.families import PROBES, Rulings
+from focused.frontier.lru import latest
 from focused.frontier.novelty import TOKEN, Specimen
 from focused.net.urls import key_of, origin_of, path_of
 

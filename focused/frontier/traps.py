@@ -5,8 +5,9 @@ from collections import Counter, OrderedDict
 from collections.abc import Iterable, Iterator
 
 from focused.extract import Document
-from focused.frontier.families import Families, Rulings, latest
+from focused.frontier.families import Families, Rulings
 from focused.frontier.farms import Farms
+from focused.frontier.lru import latest
 from focused.frontier.novelty import Specimen
 from focused.frontier.parameters import Parameters
 from focused.messages import plural

@@ -1,9 +1,11 @@
 """Walls: challenge pages, sign-in pages and error pages that a host gives in place of its own."""
 
+from collections import OrderedDict
 from dataclasses import dataclass, field
 
 from focused.extract import Document
 from focused.frontier.answers import LONG_TEXT, Answer, AnswerGroups, pages_like
+from focused.frontier.lru import latest
 from focused.net.urls import host_of, key_of, path_of
 from focused.store import Change, Entry, Record, Store
 
@@ -53,7 +55,7 @@ class Walls:
         self._store = store
         self._answers = AnswerGroups()
         self._breakers: dict[tuple[str, ...], _Breaker] = {}
-        self._redirects: dict[str, dict[int, set[int]]] = {}
+        self._redirects: dict[str, OrderedDict[int, set[int]]] = {}
         """For each host, the entries that it sent to each target since its last other page."""
         self._wall_urls: set[str] = set()
         """The walls whose links were followed before they were known for walls."""
@@ -83,8 +85,8 @@ class Walls:
         earlier = [] if group.is_wall else group.to_withdraw()
         if earlier and earlier[0] is group.members[0]:
             self._remember("walls", answer.dump())
-            latest = self._store.pages.latest_of(entry.host, document.title, _COMPARED_PAGES)
-            _take_back(pages_like(document, latest), change)
+            stored = self._store.pages.latest_of(entry.host, document.title, _COMPARED_PAGES)
+            _take_back(pages_like(document, stored), change)
         group.is_wall, keys = True, [each.key for each in earlier]
         for each in earlier:
             self._wall_urls.add(each.url)
@@ -96,7 +98,9 @@ class Walls:
         """Whether a redirect leads to where many other URLs of the host have just led."""
         target, keys = key_of(url), []
         if target not in self._wall_targets:
-            sent = self._note_redirect(entry, target)
+            targets = self._redirects.setdefault(entry.host, OrderedDict())
+            sent = latest(targets, target, set(), _TARGETS_PER_HOST)
+            sent.add(entry.key)
             if len(sent) < _REDIRECTS_IN_A_ROW:
                 return False
             self._wall_targets.add(target)
@@ -140,14 +144,6 @@ class Walls:
         old = {*stored.text.split()} if stored and not stored.hidden else set()
         return bool(old) and len(old.intersection(document.text.split())) < len(old) / 2
 
-    def _note_redirect(self, entry: Entry, target: int) -> set[int]:
-        """Return the entries that were sent to a target in a row, whatever hops lay between."""
-        targets = self._redirects.setdefault(entry.host, {})
-        sent = targets[target] = targets.pop(target, set()) | {entry.key}
-        if len(targets) > _TARGETS_PER_HOST:
-            del targets[next(iter(targets))]
-        return sent
-
     def _take_back_redirects(self, url: str, change: Change) -> None:
         """Put off the links that were sent to a wall before a stop, or before a real page."""
         ends = dict(self._store.links.redirected_to(url))
@@ -163,7 +159,7 @@ class Walls:
         self._missing.pop(entry.host, None)
         for host in {entry.host, host_of(entry.linked_url or entry.url)} & self._redirects.keys():
             if sent := self._redirects.pop(host).get(target := key_of(entry.url)):
-                self._redirects[host] = {target: sent}
+                self._redirects[host] = OrderedDict({target: sent})
         for name in self._names_of(entry):
             if breaker := self._breakers.get(name):
                 change.reopened += breaker.reset()

@@ -62,10 +62,6 @@ class Catalog:
         query = f"SELECT {columns} FROM pages WHERE url IN ({placeholders(urls)})"
         return {row[0]: Step._make(row) for row in self._database.run(query, urls)} if urls else {}
 
-    def ids_at(self, url: str) -> list[int]:
-        """Return the ids of the pages whose final URL this is."""
-        return [row[0] for row in self._database.run("SELECT id FROM pages WHERE url = ?", [url])]
-
     def links_by_site(self) -> Iterator[tuple[str, list[str]]]:
         """Yield the site of each page that is there to be exported, and the URLs it links to."""
         select = (

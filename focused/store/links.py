@@ -306,18 +306,6 @@ class Links:
         waiting: int = self._database.run("SELECT count(*) FROM links WHERE state <= 1")[0][0]
         return waiting
 
-    def count_waiting_from(self, priority: int) -> int:
-        query = "SELECT count(*) FROM links WHERE state = 0 AND priority >= ?"
-        found: int = self._database.run(query, [priority])[0][0]
-        return found
-
-    def count_waiting_from_relevant_pages(self) -> int:
-        found: int = self._database.run(
-            "SELECT count(*) FROM links "
-            f"WHERE state = 0 AND parent IN (SELECT url FROM {PAGES} WHERE relevant = 1)"
-        )[0][0]
-        return found
-
     def has_revisits(self) -> bool:
         return bool(self._database.run("SELECT 1 FROM links WHERE revisit = 1 LIMIT 1"))
 
