@@ -12,9 +12,9 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
+from focused.text import onnx_format
 from focused.text.embeddings import Vectors
 
 # Unless told so before it starts, it reports its use to Microsoft under a lasting device id.
@@ -30,20 +30,17 @@ class Graph:
         self._path = weights
         names = self._open().keys()
         self._keys = {key.removeprefix(prefix): key for key in names}
-        self._inputs: list[Any] = []
-        self._nodes: list[Any] = []
-        self._constants: list[Any] = []
+        self._inputs: list[bytes] = []
+        self._nodes: list[bytes] = []
+        self._constants: list[bytes] = []
         self._matrices: dict[str, Any] = {}
         """The large constants, which are handed over beside the model to save two copies."""
 
     def session(self, output: str) -> Any:
         """Return the finished network, ready to run."""
-        outputs = [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)]
-        graph = helper.make_graph(self._nodes, "network", self._inputs, outputs, self._constants)
-        opsets = [helper.make_opsetid("", 20), helper.make_opsetid("com.microsoft", 1)]
-        model = helper.make_model(graph, opset_imports=opsets, ir_version=9)
+        model = onnx_format.model(self._nodes, self._constants, self._inputs, output)
         _release_free_memory()
-        session = open_session(model.SerializeToString(), self._matrices)
+        session = open_session(model, self._matrices)
         self._matrices.clear()  # the session has its own copy
         _release_free_memory()
         return session
@@ -57,8 +54,7 @@ class Graph:
         return np.asarray(self._open().get_tensor(self._keys[name]), np.float32)
 
     def input(self, name: str, kind: type[np.generic], *shape: str | int) -> str:
-        element = helper.np_dtype_to_tensor_dtype(np.dtype(kind))
-        self._inputs.append(helper.make_tensor_value_info(name, element, shape))
+        self._inputs.append(onnx_format.value_info(name, kind, shape))
         return name
 
     def norm(self, value: str, name: str) -> str:
@@ -79,20 +75,14 @@ class Graph:
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"
-        if array.ndim < 2:
-            tensor = numpy_helper.from_array(array, name)
-        else:
+        if is_matrix := array.ndim > 1:
             self._matrices[name] = onnxruntime.OrtValue.ortvalue_from_numpy(array)
-            kind = helper.np_dtype_to_tensor_dtype(array.dtype)
-            tensor = TensorProto(name=name, data_type=kind, dims=array.shape)
-            tensor.data_location = TensorProto.EXTERNAL
-            tensor.external_data.add(key="location", value=name)
-        self._constants.append(tensor)
+        self._constants.append(onnx_format.tensor(name, array, is_external=is_matrix))
         return name
 
     def op(self, operator: str, *inputs: str, **attributes: Any) -> str:
         name = f"value{len(self._nodes)}"
-        self._nodes.append(helper.make_node(operator, inputs, [name], **attributes))
+        self._nodes.append(onnx_format.node(operator, inputs, name, **attributes))
         return name
 
     def _open(self) -> Any:
