@@ -1,16 +1,11 @@
-"""Numbers and durations, as a language writes them. Symbols and words come from the CLDR."""
+"""Numbers and durations, as a language writes them."""
 
 import math
 import re
 import unicodedata
-from contextlib import suppress
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
-from focused.extract.dates import locale_info
-
-if TYPE_CHECKING:
-    from babel import Locale
+from focused.text.locales import locale_of
 
 Number = int | float
 
@@ -112,7 +107,7 @@ def _value_of(found: re.Match[str], language: str) -> float | None:
     if marks and marks.count(marks[-1]) == 1:
         # Only where it could part thousands too does the language decide.
         could_group = len(groups[1]) == 3 and 0 < len(groups[0].lstrip("0")) <= 3
-        if len(marks) > 1 or not could_group or marks[0] == _decimal_mark(language):
+        if len(marks) > 1 or not could_group or marks[0] == locale_of(language).decimal_mark:
             decimals = groups.pop()
     if len(groups) > 1 and (len(groups[-1]) != 3 or any(len(each) > 3 for each in groups)):
         return None  # a date, or a version
@@ -121,7 +116,7 @@ def _value_of(found: re.Match[str], language: str) -> float | None:
 
 def _in_figures(text: str, language: str, apart_from: tuple[str, ...] = ()) -> str:
     """Put figures for the small numbers that are written out."""
-    figures = {word: each for word, each in _figures(language).items() if word not in apart_from}
+    figures = {w: each for w, each in locale_of(language).figures.items() if w not in apart_from}
     text = re.sub(r"[^\W\d]+", lambda word: figures.get(word[0].lower(), word[0]), text)
     return re.sub(r"\b([2-9])0-([1-9])\b", r"\1\2", text)
 
@@ -137,29 +132,9 @@ class _Words:
 
 
 @lru_cache(maxsize=64)
-def _locale(language: str) -> "Locale":
-    from babel import Locale, UnknownLocaleError
-
-    for tag in (language, language.partition("-")[0]):
-        with suppress(ValueError, UnknownLocaleError):
-            return Locale.parse(tag, sep="-")
-    return Locale("en")
-
-
-def _decimal_mark(language: str) -> str:
-    return str(_locale(language).number_symbols["latn"]["decimal"])
-
-
-@lru_cache(maxsize=64)
 def _magnitudes(language: str) -> _Words:
-    factors: dict[str, float] = {"k": 1e3, "bn": 1e9, "lakh": 1e5, "crore": 1e7}
-    for tag in ("en", language):
-        for by_plural in _locale(tag).compact_decimal_formats.values():
-            for size, form in (each for forms in by_plural.values() for each in forms.items()):
-                word = " ".join(re.sub("[0'.]", "", form.pattern).lower().split())
-                if word and not (len(word) == 1 and word < "\u3000") and "0" in form.pattern:
-                    factors[word] = int(size) / 10 ** (form.pattern.count("0") - 1)
-    return _Words(factors)
+    informal = {"k": 1e3, "bn": 1e9, "lakh": 1e5, "crore": 1e7}
+    return _Words(informal | locale_of("en").magnitudes | locale_of(language).magnitudes)
 
 
 @lru_cache(maxsize=64)
@@ -167,18 +142,7 @@ def _units(language: str) -> _Words:
     factors: dict[str, float] = {}
     for tag in ("en", language):
         for unit, minutes in _MINUTES.items():
-            words = (word.lower() for word in locale_info(tag)[unit])
+            words = locale_of(tag).time_units[unit]
             # Of single letters, only those are safe that all languages use.
             factors |= {w: minutes for w in words if len(w) > 1 or w > "\u0400"}
     return _Words(factors | {"s": 1 / 60, "m": 1, "h": 60, "d": 1440})
-
-
-@lru_cache(maxsize=64)
-def _figures(language: str) -> dict[str, str]:
-    rules = (
-        rule for each in locale_info(language).get("simplifications", ()) for rule in each.items()
-    )
-    words = ((re.sub(r"^\(\?<.*?\)|\(\?=.*", "", pattern), figure) for pattern, figure in rules)
-    return {
-        word: str(figure) for word, figure in words if word.isalpha() and str(figure).isdecimal()
-    }

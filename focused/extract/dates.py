@@ -1,7 +1,6 @@
 """Dates as people and programs write them.
 
-The names of months and the order of day and month come from dateparser's locale data. Its parser
-is not used: it takes 25 times as long, and completes "Top 5 of 2026" to a date.
+dateparser is not used: it takes 25 times as long, and completes "Top 5 of 2026" to a date.
 """
 
 import unicodedata
@@ -10,15 +9,12 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from email.utils import parsedate_to_datetime
 from functools import lru_cache
-from typing import Any
 
 import regex
 
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
-)
-_COMMON_LANGUAGES = 50
+from focused.text.locales import languages_by_use, locale_of
+
+_COMMON_LANGUAGES = 48
 _BUDDHIST_ERA = 543
 _YEAR, _DAY = r"(?P<year>\d{4})", r"(?P<day>\d\d?)"
 _NAME, _NUMBER = r"(?P<month>\p{L}[\p{L}\p{M}]{1,14})\.?", r"(?P<month>\d\d?)"
@@ -44,7 +40,7 @@ def dates_in(text: str, language: str = "") -> Iterator[tuple[int, date]]:
         month = int(name) if name.isdecimal() else _months(language).get(_folded(name), 0)
         if found["mark"] and (
             month > 12
-            or (found["mark"] != "." and day <= 12 and locale_info(language)["date_order"] == "MDY")
+            or (found["mark"] != "." and day <= 12 and locale_of(language).is_month_first)
         ):
             month, day = day, month
         if len(found["year"]) == 2:
@@ -83,26 +79,12 @@ def _is_set(day: date) -> bool:
 
 
 @lru_cache(maxsize=64)
-def locale_info(language: str) -> dict[str, Any]:
-    """Return dateparser's words and orders for a language, or else for English."""
-    from dateparser.languages.loader import default_loader
-
-    name, _, region = language.strip().replace("_", "-").partition("-")
-    for tag in (f"{name.lower()}-{region.upper()}", name.lower()):
-        with suppress(ValueError):
-            return dict(default_loader.get_locale(tag).info)
-    return locale_info("en")
-
-
-@lru_cache(maxsize=64)
 def _months(language: str) -> dict[str, int]:
     """Return the months by their names, in the given language first and then in the common ones."""
-    from dateparser.data import language_order
-
     months: dict[str, int] = {}
-    for other in (language, *language_order[:_COMMON_LANGUAGES]):
-        for number, month in enumerate(_MONTHS, 1):
-            names = {_folded(name) for name in locale_info(other)[month]}
+    for other in (language, *languages_by_use()[:_COMMON_LANGUAGES]):
+        for number, month in enumerate(locale_of(other).months, 1):
+            names = {_folded(name) for name in month}
             # An abbreviation is often a word in another language: "iPhone 13 Pro 2021".
             if language and other not in (language, "en"):
                 names -= {name[:length] for name in names if len(name) > 3 for length in (2, 3)}
