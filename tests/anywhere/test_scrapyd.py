@@ -116,7 +116,7 @@ def check_the_nightly_job_of_the_manual(scrapyd, scrapy, a):
     scrapyd.log_of(scrapyd.schedule(job, query="heron", seeds=a.url(), max_pages=3))
     a["/"] = page("Herons", [(*a.fill(["/post"], "heron"), "A heron is back"), *backlog])
 
-    manual = (ROOT / "docs/scrapyd.md").read_text("utf-8")
+    manual = (ROOT / "docs/watching.md").read_text("utf-8")
     manual = manual.replace("http://127.0.0.1:6800/", scrapyd.url)
     manual = manual.replace("/srv/focused", str(scrapyd.folder))
     schedule, export = map(shlex.split, re.findall(r"(?m)^0 \d \* \* \* +(.*)", manual))
