@@ -1,6 +1,7 @@
 """Show how long a crawl of many hosts stands still, and what one very large page costs it.
 
 A gap is counted in the crawler's CPU time, so that other work on the machine does not lengthen it.
+Each crawl goes on until well after its large page is stored, indexed and exported.
 """
 
 import argparse
@@ -16,51 +17,62 @@ import numpy as np
 
 from benchmarks.processes import Cost, cpu_seconds, crawl_command, measure
 from benchmarks.web import QUERY, Web, serving
+from focused.extensions.pausing import PAUSE_FILE
+from focused.net.urls import key_of
 
-_HOSTS, _PAGES = 400, 1500
-_PAGES_AFTER = 50
+_HOSTS, _LEAST_PAGES, _MOST_PAGES = 400, 1500, 10_000
+_PAGES_AFTER = 100
+_FIRST = 200
+"""The requests during which the crawler still loads its tables."""
 _TICK_SECONDS = 0.02
-_LARGE_PAGES = {
-    "none": (0, 0),
-    "30 MB of words": (0, 5_500_000),
-    "30 MB of links": (400_000, 0),
-}
+_LARGE_PAGES = {"none": (0, 0), "words": (0, 5_500_000), "links": (400_000, 0)}
 
 
 def main() -> None:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    print("| Large page | Mean gap, ms | Longest gap, ms | Longest against mean | Peak MB |")
-    print("|---|--:|--:|--:|--:|")
-    for name, large_page in _LARGE_PAGES.items():
-        gaps, cost = _crawl(Web(_HOSTS, pages_per_host=1_000_000, large_page=large_page))
-        figures = fmean(gaps), max(gaps), max(gaps) / fmean(gaps), cost.peak_megabytes
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=_LARGE_PAGES, help="the kind of large page")
+    only = parser.parse_args().only
+    print("| Large page | Pages | Mean gap, ms | Longest at the start | Longest later | Peak MB |")
+    print("|---|--:|--:|--:|--:|--:|")
+    for name in [only] if only else _LARGE_PAGES:
+        web = Web(_HOSTS, pages_per_host=1_000_000, large_page=_LARGE_PAGES[name])
+        pages, gaps, cost = _crawl(web)
+        figures = pages, fmean(gaps), max(gaps[:_FIRST]), max(gaps[_FIRST:]), cost.peak_megabytes
         print(f"| {name} | {' | '.join(f'{figure:,.0f}' for figure in figures)} |", flush=True)
 
 
-def _crawl(web: Web) -> tuple[list[float], Cost]:
-    """Return the crawler's CPU milliseconds between one request and the next, and its cost."""
+def _crawl(web: Web) -> tuple[int, list[float], Cost]:
+    """Return the pages, the crawler's CPU milliseconds between each two requests, and its cost."""
     clock: list[tuple[float, float]] = []
 
     def watch(pid: int) -> None:
         with suppress(OSError):  # until the process is gone
             while True:
                 clock.append((time.monotonic(), cpu_seconds(pid)))
+                if len(clock) % 50 == 0 and feed.exists() and _has_enough(job, large_page):
+                    (job / PAUSE_FILE).touch()
                 time.sleep(_TICK_SECONDS)
 
     with serving(web) as running, TemporaryDirectory() as folder:
-        arguments = {"query": QUERY, "seeds": running.seeds_file(), "max_pages": _PAGES}
+        arguments = {"query": QUERY, "seeds": running.seeds_file(), "max_pages": _MOST_PAGES}
         feed, job = Path(folder, "pages.jsonl"), Path(folder, "job")
-        command = crawl_command("-o", feed, **arguments, JOBDIR=job, DOWNLOAD_TIMEOUT=600)
+        large_page = running.url(web.hosts - 1)
+        command = crawl_command(
+            "-o", feed, **arguments, min_score=0, JOBDIR=job, DOWNLOAD_TIMEOUT=600
+        )
         cost = measure(command, on_start=lambda pid: Thread(target=watch, args=[pid]).start())
-        with closing(sqlite3.connect(job / "job.sqlite")) as store:
-            query = "SELECT number FROM pages WHERE url = ?"
-            large = store.execute(query, [running.url(web.hosts - 1)]).fetchone()
-        if large is None:
-            raise SystemExit("the large page was not stored")
-        if large[0] > _PAGES - _PAGES_AFTER:
-            print(f"The next row's large page came too late to show in a gap: page {large[0]:,}.")
+        if not _has_enough(job, large_page):
+            raise SystemExit("the large page was not stored in time")
         used = np.interp([hit.at for hit in running.hits()], *np.transpose(clock))
-    return (1000 * np.diff(used)).tolist(), cost
+        return running.count("page"), (1000 * np.diff(used)).tolist(), cost
+
+
+def _has_enough(job: Path, large_page: str) -> bool:
+    query = "SELECT number FROM pages WHERE key = ?"
+    with closing(sqlite3.connect(job / "job.sqlite")) as store:
+        [(pages,)] = store.execute("SELECT count(*) FROM pages")
+        large = store.execute(query, [key_of(large_page)]).fetchone()
+    return bool(large) and pages >= max(_LEAST_PAGES, large[0] + _PAGES_AFTER)
 
 
 if __name__ == "__main__":

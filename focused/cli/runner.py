@@ -16,6 +16,7 @@ from focused.core.configuration import check_settings
 from focused.core.console import quieten_scrapy, wants_scrapys_log
 from focused.errors import WrongCall
 from focused.spiders.focused import FocusedSpider
+from focused.utils.memory import release_large_blocks_at_once
 
 _OPEN_FILES = 10_000
 _THREAD_SECONDS = 0.0005
@@ -33,6 +34,7 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
     except OSError as error:
         raise WrongCall(f"cannot write the log: {error}") from None
     _collect_garbage_less_often()
+    release_large_blocks_at_once()
     sys.setswitchinterval(_THREAD_SECONDS)
     crawler = process.create_crawler(spider)
     crawl = process.crawl(crawler, **arguments)

@@ -127,7 +127,9 @@ class AsyncFrontier:
         """End a turn with its page and links. Return whether they were stored."""
         links = self._end(turn)
         self.notify()
-        return await self._executor.call(self._run.finish, turn, findings, links)
+        is_stored = await self._executor.call_in_steps(self._run.finish(turn, findings, links))
+        self.notify()  # the steps may have outlasted the first notice
+        return is_stored
 
     def skip(self, turn: Turn, refusal: Refused) -> None:
         logger.debug("Skipped %s: %s", turn.entry.url, refusal.reason)

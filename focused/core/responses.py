@@ -24,12 +24,17 @@ from focused.net.urls import resolve
 from focused.scorers import Topic
 from focused.store import Record, Reply
 from focused.store.record import Cell
+from focused.utils.memory import release_free_memory
+from focused.utils.steps import give_way
 
 RENDERED = "rendered"
 """The flag of a response whose body a browser has built."""
 
 SCRIPTED = "focused/looks_scripted"
 """The statistic that counts pages which scripts may have had to fill."""
+
+HUGE_BODY = 5_000_000
+"""With a larger page, even one copy or one write of its text is felt."""
 
 _LARGE_BODY = 400_000
 """A larger page is read on a thread, so that the downloads go on meanwhile."""
@@ -61,7 +66,7 @@ async def score(
     response: Response, spider: Any, topic: Topic, *, keeps_body: bool = False
 ) -> Fetched:
     document = await document_of(response, spider)
-    if len(document.text) * 2 > _LARGE_BODY:
+    if max(len(response.body), len(document.text) * 2) > _LARGE_BODY:
         return await _on_thread(_score, response, document, topic, keeps_body)
     return _score(response, document, topic, keeps_body)
 
@@ -71,12 +76,14 @@ async def cells_of(
 ) -> dict[str, Cell]:
     """Return what a scored page's markup gives for a user's columns."""
 
-    def cells() -> dict[str, Cell]:
+    def cells(response: Response) -> dict[str, Cell]:
         page, reply = fetched.page, fetched.reply or _reply_of(response)
         markup = Markup(reply, page.document.url, page.document.content_type, page.language)
         return markup.cells(columns, has_reader)
 
-    return await _on_thread(cells) if len(response.body) > _LARGE_BODY else cells()
+    return (
+        await _on_thread(cells, response) if len(response.body) > _LARGE_BODY else cells(response)
+    )
 
 
 def record_of(response: object) -> Record | None:
@@ -89,8 +96,17 @@ def header(response: Response, name: str) -> str:
     return tidy((response.headers.get(name) or b"").decode("latin-1"))
 
 
-def _on_thread(function: Callable[..., Result], *args: Any) -> Awaitable[Result]:
-    return asyncio.get_running_loop().run_in_executor(_large_pages, function, *args)
+def _on_thread(
+    function: Callable[..., Result], response: Response, *args: Any
+) -> Awaitable[Result]:
+    def work() -> Result:
+        give_way()
+        result = function(response, *args)
+        if len(response.body) > HUGE_BODY:
+            release_free_memory()  # which no other thread would reuse
+        return result
+
+    return asyncio.get_running_loop().run_in_executor(_large_pages, work)
 
 
 def read_response(response: Response, options: ContentOptions | None = None) -> Document:
@@ -132,7 +148,15 @@ def _directives_for_us(value: str) -> frozenset[str]:
 
 
 def _score(response: Response, document: Document, topic: Topic, keeps_body: bool) -> Fetched:
-    content = Content(document)  # first, so that the analysis reuses the memory that this frees
+    # What takes long is done here, where a large page has its thread. It goes before the analysis,
+    # which reuses the memory that it frees.
+    if reply := _reply_of(response) if keeps_body else None:
+        _ = reply.packed
+    give_way()
+    content = Content(document)
+    give_way()
+    _ = content.bands
+    give_way()
     page = topic.assess(document)
     if page.language != topic.language:
         document.link_translation(topic.language)
@@ -143,7 +167,7 @@ def _score(response: Response, document: Document, topic: Topic, keeps_body: boo
         noindex="noindex" in document.robots,
         etag=header(response, "ETag"),
         last_modified=header(response, "Last-Modified"),
-        reply=_reply_of(response) if keeps_body else None,
+        reply=reply,
     )
 
 

@@ -2,6 +2,8 @@
 
 import asyncio
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from scrapy import Request
@@ -33,6 +35,18 @@ async def process_item(crawler: Crawler, item: Any, response: Response) -> bool:
     await scraper.start_itemproc_async(item, response=response)
     scraper._check_if_closing()  # Scrapy does that only after a response
     return True
+
+
+@contextmanager
+def not_holding_back(crawler: Crawler, response: Response) -> Iterator[None]:
+    """Leave a response out of the 5 MB in callbacks at which Scrapy stops sending requests."""
+    slot = crawler.engine.scraper.slot
+    assert slot is not None
+    slot.max_active_size += len(response.body)
+    try:
+        yield
+    finally:
+        slot.max_active_size -= len(response.body)
 
 
 class HttpHandler(HTTP11DownloadHandler):

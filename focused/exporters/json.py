@@ -1,10 +1,13 @@
 """JSON and JSON Lines that are whole after every page, however the process ends."""
 
+from itertools import chain
 from typing import IO, Any
 
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from focused.exporters.exporter import EnclosedExporter, Exporter, encoder_for
+
+_LONG_TEXT = 1_000_000
 
 
 class JsonLinesExporter(Exporter):
@@ -17,8 +20,16 @@ class JsonLinesExporter(Exporter):
         self._encode = encoder_for(file, encoding, "backslashreplace")
 
     def export_item(self, item: Any) -> None:
-        self.file.write(self._encode(self._json.encode(self.fields_of(item)) + "\n"))
+        self.file.write(self._encoded(item, after="\n"))
         self.file.flush()
+
+    def _encoded(self, item: Any, before: str = "", after: str = "") -> bytes:
+        fields = self.fields_of(item)
+        if isinstance(text := fields.get("text"), str) and len(text) > _LONG_TEXT:
+            # In one string, a single wide character anywhere would double or quadruple the text.
+            pieces = chain([before], self._json.iterencode(fields), [after])
+            return b"".join(map(self._encode, pieces))
+        return self._encode(before + self._json.encode(fields) + after)
 
 
 class JsonExporter(EnclosedExporter, JsonLinesExporter):
@@ -35,6 +46,5 @@ class JsonExporter(EnclosedExporter, JsonLinesExporter):
         self.write(opening)
 
     def export_item(self, item: Any) -> None:
-        text = self._comma + self._break + self._json.encode(self.fields_of(item))
-        self.write(self._encode(text))
+        self.write(self._encoded(item, before=self._comma + self._break))
         self._comma = ","

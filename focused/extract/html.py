@@ -15,6 +15,7 @@ from focused.extract.outline import Outline
 from focused.extract.plain import MAX_LINKS, TOO_MANY_LINKS, tidy
 from focused.extract.rights import license_of
 from focused.net.reservations import tdm_reservation
+from focused.utils.steps import give_way
 
 ROBOT_NAMES = ("robots", "focusedbot")
 MAX_TAGS = 150_000
@@ -45,6 +46,7 @@ def read_html(
     texts, links = [document.text], {link.url: link for link in document.links}
     whole = ContentOptions("body", options.comments)
     for rest in slices:
+        give_way()
         if time.thread_time() > deadline:
             raise Unreadable("HTML too slow to read")
         more, _ = _read(f'<base href="{escape(base)}">{rest}', url, encoding, whole)

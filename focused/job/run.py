@@ -13,13 +13,14 @@ from focused.judges.walls import WALL, Walls
 from focused.store import Change, Entry, LinkKind, State, Store, Turn
 from focused.store.entry import SINKING
 from focused.store.links import KNOWN_PAGE
-from focused.utils.steps import Steps
+from focused.utils.steps import Steps, in_parts
 from focused.verdict import UNDECIDED, Facts, Judge, verdict_on
 from focused.watch.syndication import Syndication
 from focused.watch.watch import Watch
 
 _FEEDBACK_SECONDS, _THOROUGH_SECONDS = 0.15, 5.0
 _OUT_OF_DATE_SETBACK = 1000
+_LINKS_IN_A_CHANGE = 2000
 
 
 class Run:
@@ -100,17 +101,25 @@ class Run:
             self.walls.note_page(entry, change)
         return Findings(change)
 
-    def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> bool:
-        """Store a page, its links and "done" as one. Return False if that came too late."""
+    def finish(self, turn: Turn, findings: Findings | None, added: Sequence[Entry]) -> Steps[bool]:
+        """Store a page, its links and "done" as one. Return False if that came too late.
+
+        Thousands of links go ahead in parts. After a kill, their page is simply fetched again.
+        """
         change = findings.change if findings else Change()
         change.added = [*change.added, *added]
-        self.frontier.admit(change.added)
         if self.rules.published_after or self.rules.published_before:
             for link in change.added:
                 if self.rules.refusal_of_date(link.published or date_in_url(link.url)):
                     link.offset -= _OUT_OF_DATE_SETBACK
         if self.watch and findings:
+            self.frontier.admit(change.added)
             self.watch.settle(turn.entry, change, findings.links.values())
+        elif len(change.added) > _LINKS_IN_A_CHANGE:
+            *ahead, change.added = in_parts(change.added, _LINKS_IN_A_CHANGE)
+            for links in ahead:
+                self.frontier.apply(Change(added=links))
+                yield
         return self._end(turn, State.FETCHED, change=change)
 
     def skip(
@@ -144,7 +153,8 @@ class Run:
         """Make the work so far outlast the process, and take up new marks."""
         self.traps.save(is_due=self.frontier.keep_learning(is_last=is_last))
         self.take_up_marks(is_thorough=is_last)
-        self.frontier.commit()
+        if is_last or self._store.index.catch_up():
+            self.frontier.commit()
 
     def take_up_marks(self, *, is_thorough: bool) -> None:
         """Learn from the user's marks and blocks, for a moment or for some seconds."""

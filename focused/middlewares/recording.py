@@ -1,5 +1,6 @@
 """The outermost spider middleware. It stores a page, its links and "done" as one change."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from typing import Any, Self
 
@@ -13,14 +14,17 @@ from focused.core.components import executor_of, frontier_of, is_focused, job_of
 from focused.core.executor import StoreExecutor
 from focused.core.failures import Refused
 from focused.core.meta import FINDINGS, FOUND_ON
-from focused.core.responses import record_of
+from focused.core.responses import HUGE_BODY, record_of
+from focused.core.scrapy_internals import not_holding_back
 from focused.errors import FocusedError
 from focused.extensions.held_items import HeldItems
 from focused.frontier.frontier import Findings
 from focused.job.job import Job
-from focused.store import Change, Turn
+from focused.store import Change, Record, Turn
 from focused.utils.steps import LINKS_IN_A_STEP, pause
 from focused.verdict import DROPPED, UNDECIDED, Judge
+
+_REST_SECONDS = 0.5
 
 
 class RecordingMiddleware:
@@ -51,28 +55,12 @@ class RecordingMiddleware:
                 yield output
             return
 
-        items, requests, failure = [], 0, None
-        self._collecting.add(response)
-        try:
-            async for output in result:
-                if not isinstance(output, Request):
-                    items.append(output)
-                    continue
-                output.meta[FOUND_ON] = response.request
-                self._crawler.engine.crawl(output)
-                if (requests := requests + 1) % LINKS_IN_A_STEP == 0:
-                    await pause()
-        except Exception as error:
-            failure = error
-        self._collecting.remove(response)
-        record = record_of(response) if self._items_are_pages else None
-        if record and not (record.is_pending or self._options.exported.allows(record)):
-            record = None  # so no item is the page's own
-        if record and not items:
-            record.judgments[Judge.PIPELINE] = DROPPED  # a rebuilt feed must not bring it back
-        elif record and (self._has_pipelines or record.is_pending):
-            record.judgments[Judge.PIPELINE] = UNDECIDED
-        is_stored = await self._end(turn, response.meta.get(FINDINGS), has_links=bool(requests))
+        with not_holding_back(self._crawler, response):
+            await _rest_if_huge(response)
+            items, has_links, failure = await self._collect(response, result)
+            record = self._own_record(response, has_items=bool(items))
+            is_stored = await self._end(turn, response.meta.get(FINDINGS), has_links=has_links)
+            await _rest_if_huge(response)
         # A better copy of the page may have been stored meanwhile.
         if is_stored and not (record and record.hidden):
             held = self._crawler.get_extension(HeldItems)
@@ -88,6 +76,37 @@ class RecordingMiddleware:
         if (turn := self._frontier.turn_of(response.request)) and response not in self._collecting:
             refusal = Refused(f"error ({type(exception).__name__})", retryable=True)
             self._frontier.skip(turn, refusal)
+
+    async def _collect(
+        self, response: Response, result: AsyncIterator[Any]
+    ) -> tuple[list[Any], bool, Exception | None]:
+        """Schedule a callback's requests. Return its items, if it had requests, and its error."""
+        items, requests, failure = [], 0, None
+        self._collecting.add(response)
+        try:
+            async for output in result:
+                if not isinstance(output, Request):
+                    items.append(output)
+                    continue
+                output.meta[FOUND_ON] = response.request
+                self._crawler.engine.crawl(output)
+                if (requests := requests + 1) % LINKS_IN_A_STEP == 0:
+                    await pause()
+        except Exception as error:
+            failure = error
+        self._collecting.remove(response)
+        return items, bool(requests), failure
+
+    def _own_record(self, response: Response, *, has_items: bool) -> Record | None:
+        """Return the record that the first item stands for, with the pipelines' judgment."""
+        record = record_of(response) if self._items_are_pages else None
+        if record and not (record.is_pending or self._options.exported.allows(record)):
+            record = None  # so no item is the page's own
+        if record and not has_items:
+            record.judgments[Judge.PIPELINE] = DROPPED  # a rebuilt feed must not bring it back
+        elif record and (self._has_pipelines or record.is_pending):
+            record.judgments[Judge.PIPELINE] = UNDECIDED
+        return record
 
     async def _end(self, turn: Turn, findings: Findings | None, *, has_links: bool) -> bool:
         """End the turn, and return whether its items may go to the feeds."""
@@ -114,6 +133,12 @@ class RecordingMiddleware:
     def _on_item_dropped(self, response: Response | None) -> None:
         if self._items_are_pages and (record := record_of(response)):
             self._frontier.apply(Change(judged={record.key: {Judge.PIPELINE: DROPPED}}))
+
+
+async def _rest_if_huge(response: Response) -> None:
+    """Judging, storing and exporting such a page each take a while. Let others in between."""
+    if len(response.body) > HUGE_BODY:
+        await asyncio.sleep(_REST_SECONDS)
 
 
 def _fields_of(item: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import sys
 from dataclasses import dataclass
+from functools import cached_property
 
 import msgpack
 
@@ -13,7 +14,7 @@ else:
     from backports import zstd
 
 
-@dataclass(slots=True)
+@dataclass
 class Reply:
     """A response, after decompression and without cookies."""
 
@@ -26,6 +27,13 @@ class Reply:
     @property
     def content_type(self) -> str:
         return self.header("content-type")
+
+    @cached_property
+    def packed(self) -> bytes:
+        """The reply as it is stored."""
+        packer = msgpack.Packer(autoreset=False)  # which saves a copy of the body
+        packer.pack((self.status, self.headers, self.body, self.is_rendered))
+        return zstd.compress(packer.getbuffer(), 1)
 
     def header(self, wanted: str) -> str:
         return next((value for name, value in self.headers if name.lower() == wanted), "")
@@ -49,6 +57,5 @@ class Bodies:
 
     def put(self, key: int, reply: Reply) -> None:
         """Keep a page's body, unless it has one."""
-        parts = reply.status, reply.headers, reply.body, reply.is_rendered
-        packed = zstd.compress(msgpack.packb(parts), 1)
-        self._database.run("INSERT INTO bodies VALUES (?, ?) ON CONFLICT DO NOTHING", [key, packed])
+        insert = "INSERT INTO bodies VALUES (?, ?) ON CONFLICT DO NOTHING"
+        self._database.run(insert, [key, reply.packed])

@@ -3,9 +3,7 @@
 Exporting one in the usual way needs PyTorch, and many models on the hub come with no export.
 """
 
-import ctypes
 import os
-import platform
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -16,6 +14,7 @@ from safetensors import safe_open
 
 from focused.text import onnx_format
 from focused.text.embeddings import Vectors
+from focused.utils.memory import release_free_memory
 
 # Unless told so before it starts, it reports its use to Microsoft under a lasting device id.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -39,10 +38,10 @@ class Graph:
     def session(self, output: str) -> Any:
         """Return the finished network, ready to run."""
         model = onnx_format.model(self._nodes, self._constants, self._inputs, output)
-        _release_free_memory()
+        release_free_memory()
         session = open_session(model, self._matrices)
         self._matrices.clear()  # the session has its own copy
-        _release_free_memory()
+        release_free_memory()
         return session
 
     def table(self, name: str) -> Callable[[Iterable[int]], Vectors]:
@@ -88,12 +87,6 @@ class Graph:
     def _open(self) -> Any:
         """Map the file anew, since all that is read through one mapping stays in memory."""
         return safe_open(self._path, "numpy")
-
-
-def _release_free_memory() -> None:
-    """Hand back the hundreds of megabytes that loading frees, which glibc would keep."""
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
 
 
 def open_session(model: Path | bytes, matrices: dict[str, Any] | None = None) -> Any:

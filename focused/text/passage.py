@@ -1,15 +1,17 @@
 """A text that is analysed once, and then counted, indexed and searched."""
 
 import re
-import sys
 from array import array
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, chain, compress, count
 from operator import itemgetter
+from typing import Any, TypeVar
 
 from focused.text.lexicon import Lexicon, Tokens, Word
 from focused.text.splitting import Span, is_unspaced
+from focused.utils.steps import give_way
 
 GAP = "#"
 """A token that no word yields, so no phrase reaches across it."""
@@ -17,8 +19,10 @@ GAP = "#"
 _line, _aliases = itemgetter(0), itemgetter(3)
 _STRINGS = re.compile(r"\S+")
 _WORDS_AT_ONCE = 200
-_SLICE_LENGTH = 500_000
+_SLICE_LENGTH = 200_000
 _SLICES = re.compile(rf".{{1,{_SLICE_LENGTH}}}\S*", re.DOTALL)
+
+Item = TypeVar("Item")
 
 
 class Passage:
@@ -26,25 +30,21 @@ class Passage:
 
     def __init__(self, text: str, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.strings: list[str] = []
-        self.words: list[Word] = []
         self._aliases: dict[str, None] = {}
-        lines = [" "]
-        for strings in _split(text):
-            words = list(map(lexicon.__getitem__, strings))
-            self.strings += strings
-            self.words += words
-            self._aliases |= dict.fromkeys("".join(filter(None, map(_aliases, words))).split())
-            lines.append("".join(map(_line, words)))
-        self._line = "".join(lines)
+        self.strings: Sequence[str]
+        self.words: Sequence[Word]
+        if len(text) <= _SLICE_LENGTH:
+            self.strings = text.split()
+            self.words = [*map(lexicon.__getitem__, self.strings)]
+            lines = [self._read(self.words)]
+        else:
+            lines = self._read_in_slices(text)
+        self.index_text = "".join([" ", *lines, *(f"{GAP} {alias} " for alias in self._aliases)])
+        """The tokens in order and then the aliases, each between spaces, for a full-text index."""
+        self._end = 1 + sum(map(len, lines))
         self._starts = array("q", [0])
         """Where the tokens of each string begin in the line, as far as anyone has looked."""
         self._offsets: dict[Tokens, int] = {}
-
-    @property
-    def index_text(self) -> str:
-        """The tokens in order and then the aliases, joined by spaces, for a full-text index."""
-        return f" {GAP} ".join([self._line.strip(), *self._aliases])
 
     def has(self, tokens: Tokens) -> bool:
         """Whether these tokens stand in a row. A full-text index of `index_text` would agree."""
@@ -60,7 +60,7 @@ class Passage:
         while offset >= 0:
             last = offset + len(needle) - 2
             yield self._string_at(offset), self._string_at(last) + 1
-            offset = self._line.find(needle, offset + 1)
+            offset = self.index_text.find(needle, offset + 1, self._end)
 
     def as_written(self, tokens: Tokens) -> str:
         """Return the first words that these tokens stand for, or "" if there are none."""
@@ -74,13 +74,35 @@ class Passage:
                 return text[first:last]
         return ""
 
+    def _read(self, words: Sequence[Word]) -> str:
+        """Note the words' aliases, and return their tokens."""
+        self._aliases |= dict.fromkeys("".join(filter(None, map(_aliases, words))).split())
+        return "".join(map(_line, words))
+
+    def _read_in_slices(self, text: str) -> list[str]:
+        """Lists of a huge text's strings and words would take many times its own memory."""
+        spans, lookup = [each.span() for each in _SLICES.finditer(text)], self.lexicon.__getitem__
+
+        @lru_cache(2)
+        def strings(number: int) -> list[str]:
+            give_way()
+            return text[slice(*spans[number])].split()
+
+        words = lru_cache(2)(lambda number: [*map(lookup, strings(number))])
+        lines, starts = [], [0]
+        for number in range(len(spans)):
+            lines.append(self._read(words(number)))
+            starts.append(starts[-1] + len(words(number)))
+        self.strings, self.words = _Sliced(strings, starts), _Sliced(words, starts)
+        return lines
+
     def _is_alias(self, tokens: Tokens) -> bool:
         return len(tokens) == 1 and tokens[0] in self._aliases
 
     def _first_offset(self, tokens: Tokens) -> int:
         """The score, the matched words and the snippet all look for the same tokens."""
         if tokens not in self._offsets:
-            self._offsets[tokens] = self._line.find(_needle(tokens))
+            self._offsets[tokens] = self.index_text.find(_needle(tokens), 0, self._end)
         return self._offsets[tokens]
 
     def _string_at(self, offset: int) -> int:
@@ -91,14 +113,25 @@ class Passage:
         return bisect_right(self._starts, offset) - 1
 
 
-def _split(text: str) -> Iterable[list[str]]:
-    """Split at white space. A huge text comes in slices, between which other threads may run.
+class _Sliced(Sequence[Item]):
+    """A sequence whose slices are made when they are asked for."""
 
-    Its repeats share one string, to save memory.
-    """
-    if len(text) <= _SLICE_LENGTH:
-        return [text.split()]
-    return ([*map(sys.intern, each[0].split())] for each in _SLICES.finditer(text))
+    def __init__(self, make: Callable[[int], list[Item]], starts: list[int]) -> None:
+        """`starts` has the place of each slice's first item, and then the length."""
+        self._make, self._starts = make, starts
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __iter__(self) -> Iterator[Item]:
+        return chain.from_iterable(map(self._make, range(len(self._starts) - 1)))
+
+    def __getitem__(self, index: int | slice) -> Any:
+        place = range(len(self))[index]
+        if isinstance(place, range):
+            return [self[each] for each in place]
+        number = bisect_right(self._starts, place) - 1
+        return self._make(number)[place - self._starts[number]]
 
 
 def _needle(tokens: Tokens) -> str:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from heapq import nsmallest
+from itertools import islice
 
 from focused.extract import Document
 from focused.text import Analyzer, CorpusTable, Passage
@@ -14,7 +15,7 @@ from focused.text.splitting import characters, is_unspaced
 
 TITLE_WEIGHT, H1_WEIGHT, H2_WEIGHT = 5, 3, 2
 
-_WORDS_AT_ONCE = 200_000  # which bounds the memory that counting a huge page takes
+_WORDS_AT_ONCE = 30_000  # which bounds the memory that counting a huge page takes
 
 
 @dataclass(slots=True)
@@ -72,8 +73,9 @@ def analyse(document: Document, analyzer: Analyzer, language: str = "") -> Score
     text = analyzer.read(document.text, language)
     title = analyzer.read(document.title, language)
     counts: Counter[str] = Counter()
-    for start in range(0, len(text.words), _WORDS_AT_ONCE):
-        counts.update(analyzer.terms_of(text.words[start : start + _WORDS_AT_ONCE], language))
+    words = iter(text.words)
+    while some := [*islice(words, _WORDS_AT_ONCE)]:
+        counts.update(analyzer.terms_of(some, language))
     if document.title_is_given:  # otherwise it is the text's first line, and counted as that
         counts.update(analyzer.terms_of(title.words, language) * TITLE_WEIGHT)
     headings = []

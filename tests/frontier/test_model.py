@@ -79,7 +79,7 @@ class FrontierAndModel(RuleBasedStateMachine):
         fetched = Fetched(TOPIC.assess(document), Content(document), ("", "", ""))
         [findings] = advance(self.run.assess(entry, fetched))
         new = [link for link in findings.links.values() if link.state is State.NEW]
-        self.run.finish(Turn(entry, entry.host), findings, new)
+        assert advance(self.run.finish(Turn(entry, entry.host), findings, new))
         self.pages += 1
         for url, priority in links.items():
             self.note(url, priority)

@@ -183,3 +183,21 @@ def test_a_search_in_postgres_reads_only_the_pages_that_match(postgres):
         assert found(store, "heron|her on") == ["1", "2", "3"]
         fetched_by_key = "SELECT pg_stat_get_xact_tuples_fetched('words_pkey'::regclass)"
         assert store.database.run(fetched_by_key)[0][0] <= 3
+
+
+def test_a_text_that_is_indexed_in_parts_is_found_as_a_whole(store, opened, monkeypatch):
+    monkeypatch.setattr("focused.store.index._PART_LENGTH", 50)
+    monkeypatch.setattr("focused.store.index._OVERLAP", 12)
+    tokens, worker = [f"w{number}x" for number in range(60)], Worker(store)
+    worker.fetch("a/long", words=("heron", "", " ".join(tokens)))
+    worker.fetch("a/short", words=("", "", "heron w0x"))
+    store.index.catch_up()
+    worker.queue.keep_alive()
+    reader = opened(write=False)
+    for phrase in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        assert found(reader, " ".join(phrase)) == ["long"]
+    assert sorted(found(reader, "heron")) == ["long", "short"]
+    assert found(reader, "heron", "w0x", "w59x") == ["long"]
+    assert found(reader, "w0x", exclusions=[["w59x"]]) == ["short"]
+    pieces = "|".join(piece for token in tokens for piece in (token[1:], token[:-1]))
+    assert found(reader, pieces) == found(reader, "w59x", "egret") == []

@@ -54,12 +54,16 @@ def exported(store):
     return {page.url: page for page in store.pages.by_ids(store.pages.exported_ids())}
 
 
-def _assess(run, turn, document):
-    scored = TOPIC.assess(document)
-    steps = run.assess(turn.entry, Fetched(scored, Content(document), scored.index_fields))
+def _complete(steps):
     while not (result := advance(steps)):
         pass
-    [findings] = result
+    return result[0]
+
+
+def _assess(run, turn, document):
+    scored = TOPIC.assess(document)
+    fetched = Fetched(scored, Content(document), scored.index_fields)
+    findings = _complete(run.assess(turn.entry, fetched))
     if findings.blocked:
         run.skip(turn, findings.blocked, retryable=True, was_asked=True)
     elif findings.is_doubted:
@@ -67,4 +71,4 @@ def _assess(run, turn, document):
         run.put_back(turn)
     else:
         new = [link for link in findings.links.values() if link.state is State.NEW]
-        run.finish(turn, findings, new)
+        _complete(run.finish(turn, findings, new))

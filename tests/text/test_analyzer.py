@@ -153,3 +153,15 @@ def test_shortcuts_agree_with_the_full_analysis(text):
 def test_a_phrase_is_found_at_its_place_however_far_into_a_text(before):
     passage = UNSTEMMED.read("egret-nest " * before + "grey - heron wades, grey heron", "en")
     assert [*passage.find(("grey", "heron"))] == [(before, before + 3), (before + 4, before + 6)]
+
+
+def test_a_text_that_is_read_in_slices_reads_the_same(monkeypatch):
+    text = f"{GERMAN} a cell-phone {' ' * 60}{FRENCH} {GERMAN}"
+    whole = UNSTEMMED.read(text, "en")
+    monkeypatch.setattr("focused.text.passage._SLICE_LENGTH", 20)
+    monkeypatch.setattr("focused.text.passage._SLICES", re.compile(r".{1,20}\S*"))
+    sliced = UNSTEMMED.read(text, "en")
+    assert (sliced.index_text, [*sliced.words]) == (whole.index_text, whole.words)
+    assert sliced.strings[3:-2] == whole.strings[3:-2]
+    for tokens in (("ein", "vogel", "der", "an", "seen"), ("cellphone",)):
+        assert [*sliced.find(tokens)] == [*whole.find(tokens)] != []

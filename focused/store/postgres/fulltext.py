@@ -34,6 +34,9 @@ class PostgresIndex:
             [page_id, sum(map(len, parts)), *map(_spaced, parts), repeats],
         )
 
+    def catch_up(self) -> bool:
+        return True
+
     def begin_again(self) -> None:
         """`add` replaces a page's words, so a search misses no page meanwhile."""
 
