@@ -52,7 +52,5 @@ def with_optional(item: object, record: Record, optional: OptionalFields) -> obj
 
 def stored_items(record: Record, optional: OptionalFields) -> Iterator[object]:
     """Yield a stored page for the feeds, once for each item that a user's spider made of it."""
-    for own_fields in record.items or [{}]:
-        item = PageItem.of(record)
-        item.update(own_fields)
-        yield with_optional(item, record, optional)
+    for row in optional.rows(record):
+        yield with_optional(PageItem(row), record, optional)

@@ -61,7 +61,7 @@ class OptionalFields:
             fields |= self._job.annotator.annotate(record)._asdict()
         return fields
 
-    def rows(self, record: Record, names: Sequence[str] | None) -> Iterator[dict[str, Any]]:
+    def rows(self, record: Record, names: Sequence[str] | None = None) -> Iterator[dict[str, Any]]:
         """Yield the named or the usual fields, once for each item that a spider made of a page."""
         for own_fields in record.items or [{}]:
             row = record.fields() | own_fields

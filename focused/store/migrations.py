@@ -17,6 +17,7 @@ from focused.net.urls import hash_of, key_of
 from focused.store.bodies import Bodies, Reply
 from focused.store.database import FORMAT, Database
 from focused.store.entry import State
+from focused.store.facts import read_fact
 from focused.store.pages import Pages
 from focused.store.pickles import converted_request
 from focused.store.verdicts import Verdicts
@@ -169,5 +170,4 @@ def _rebuild_bands(database: Database) -> None:
 
 
 def _fact(database: Database, name: str, default: Any) -> Any:
-    rows = database.run("SELECT value FROM facts WHERE name = ?", [name])
-    return (msgpack.unpackb(rows[0][0], strict_map_key=False) if rows else None) or default
+    return read_fact(database, name) or default

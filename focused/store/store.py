@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
-import msgpack
-
 from focused.net.urls import is_within
 from focused.store.bodies import Bodies
 from focused.store.catalog import SKIPPED, Catalog
@@ -17,6 +15,7 @@ from focused.store.change import Change
 from focused.store.change_log import ChangeLog
 from focused.store.database import Database, StoreError
 from focused.store.entry import Entry, LinkKind, State
+from focused.store.facts import read_fact, write_facts
 from focused.store.index import Index
 from focused.store.links import KNOWN_PAGE, Links
 from focused.store.news import News
@@ -64,23 +63,14 @@ class Store(ABC):
 
     def fact(self, name: str) -> Any:
         """Return what the job noted under a name (`arguments`, `topic`, …), or None."""
-        rows = self.database.run("SELECT value FROM facts WHERE name = ?", [name])
-        return msgpack.unpackb(rows[0][0], strict_map_key=False) if rows else None
+        return read_fact(self.database, name)
 
     def set_fact(self, name: str, value: Any) -> None:
         self.set_facts({name: value})
 
     def set_facts(self, facts: Mapping[str, Any]) -> None:
         """Note all of these or none."""
-        rows = [
-            (name, msgpack.packb(facts[name], unicode_errors="replace")) for name in sorted(facts)
-        ]
-        if rows:
-            self.database.run(
-                f"INSERT INTO facts VALUES {', '.join(['(?, ?)'] * len(rows))} "
-                "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-                [value for row in rows for value in row],
-            )
+        write_facts(self.database, facts)
 
     def replace_topic(self, facts: Mapping[str, Any]) -> None:
         """Keep the present topic among the earlier ones, and note the facts of a new one."""

@@ -8,6 +8,7 @@ import msgpack
 
 from focused.net.urls import is_within
 from focused.store.database import Database
+from focused.store.facts import write_facts
 from focused.store.record import FACTS, Record, timestamp
 from focused.utils.steps import in_parts
 from focused.verdict import MARK_OF, Facts, Judge, Judgment, Rules, Verdict, verdict_on
@@ -84,11 +85,7 @@ class Verdicts:
     def write_rules(self, rules: Rules) -> None:
         """Store all but the blocked hosts, which change one by one."""
         stated = {name: value for name, value in asdict(rules).items() if name != "blocked"}
-        self._database.run(
-            "INSERT INTO facts VALUES ('rules', ?) "
-            "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-            [msgpack.packb(stated)],
-        )
+        write_facts(self._database, {"rules": stated})
 
     def write_blocks(self, hosts: Mapping[str, bool]) -> None:
         for host, is_blocked in sorted(hosts.items()):
