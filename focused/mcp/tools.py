@@ -1,6 +1,7 @@
 """The tools. A method's name, signature and docstring are what the client sees."""
 
 import time
+from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from focused.errors import FocusedError, WrongCall, did_you_mean
 from focused.job.options import STATING_ARGUMENTS
 from focused.job.topic import check_topic
 from focused.mcp.arguments import checked
+from focused.results.hits import search
 from focused.results.kept_job import KeptJob
 from focused.results.optional_fields import OptionalFields
 from focused.results.selection import Selection, read_filter
@@ -72,30 +74,32 @@ class Tools:
     def pages(
         self, job: Name, relevant: bool | None = None, offset: Offset = 0, limit: Limit = 20
     ) -> Answer:
-        """List a job's pages, best first, each with its verdict and the reason for it."""
+        """List a job's pages, best first, each with its verdict, its reason and its columns."""
         with open_store(self._crawl(job).job) as store:
             kept = KeptJob(store)
             ids = Selection(kept, read_filter(kept, relevant=relevant)).ids
             found = store.pages.by_ids(ids[offset : offset + min(limit, _MOST_ROWS)])
-            rows = [_row(page.fields()) for page in found]
+            rows = [*map(_row, found)]
         return {"total": len(ids), **_stretch("pages", rows, offset, len(ids))}
 
     def search(self, job: Name, query: str, offset: Offset = 0, limit: Limit = 10) -> Answer:
         """Search the text of a job's pages for all these words. (a b) is either, -c excludes."""
         end = offset + min(limit, _MOST_ROWS)
-        hits = Job(self._crawl(job).job).search(query, top=end + 1)
-        rows = [_row({name: hit.get(name) for name in _ROW}) for hit in hits[offset:end]]
+        with open_store(self._crawl(job).job) as store:
+            kept = KeptJob(store)
+            hits = search(kept, kept.read_query(query), end + 1)
+            rows = [_row(hit.page) | {"snippet": hit.snippet.text} for hit in hits[offset:end]]
+            kept.annotator.finish()
         return _stretch("hits", rows, offset, len(hits))
 
     def read_page(self, job: Name, url: str, offset: Offset = 0) -> Answer:
         """Return a stored page's content as Markdown, a part at a time. Nothing is fetched."""
         with open_store(self._crawl(job).job) as store:
             page = _page_at(KeptJob(store), url)
-            fields = page.fields()
-            text = OptionalFields(KeptJob(store), ["markdown"]).of(page, fields)["markdown"]
+            text = OptionalFields(KeptJob(store), ["markdown"]).of(page, page.fields())["markdown"]
         end = offset + _CHARACTERS_IN_AN_ANSWER
         rest = {"next_offset": end} if end < len(text) else {}
-        return _row(fields) | {"text": text[offset:end], "characters": len(text)} | rest
+        return _row(page) | {"text": text[offset:end], "text_length": len(text)} | rest
 
     def mark(
         self,
@@ -146,14 +150,25 @@ def _page_at(job: KeptJob, url: str) -> Record:
     return page
 
 
-def _row(fields: dict[str, Any]) -> Answer:
-    """Return a page's main fields and the user's own. Only a URL is never cut short."""
-    names = [*_ROW, *(name for name in fields if name not in FIELDS)]
-    return {
-        name: value[:_LONGEST_VALUE] if isinstance(value, str) and name != "url" else value
-        for name in names
-        if (value := fields.get(name)) not in (None, "")
-    }
+def _row(page: Record) -> Answer:
+    """Return a page's main fields, and the user's own. Only its URL is never cut short."""
+    fields = page.fields()
+    row = {name: fields[name] for name in _ROW if fields.get(name) not in (None, "")}
+    row |= {name: value for name, value in fields.items() if name not in FIELDS}
+    row = {name: value if name == "url" else _short(value) for name, value in row.items()}
+    quotes = {name: _short(cell.quote) for name, cell in page.cells.items() if cell.quote}
+    return row | ({"quotes": quotes} if quotes else {})
+
+
+def _short(value: Any) -> Any:
+    """Cut a long text or list, and end it with an ellipsis."""
+    if isinstance(value, str) and len(value) > _LONGEST_VALUE:
+        return f"{value[:_LONGEST_VALUE]}…"
+    if isinstance(value, list):
+        lengths = accumulate(len(str(each)) for each in value)
+        count = max(sum(length <= _LONGEST_VALUE for length in lengths), 1)
+        return [*map(_short, value[:count]), *["…"] * (count < len(value))]
+    return value
 
 
 def _stretch(name: str, rows: list[Answer], offset: int, total: int) -> Answer:

@@ -5,13 +5,17 @@ import os
 import sys
 from importlib.util import find_spec
 
+from focused.web.folder import JobFolder
 from tests.support.needs import need
+from tests.support.reader import serve_reader
 from tests.support.scrapy import ROOT
 from tests.support.web import Reply, page, prose
 
 need(find_spec("mcp"), "the mcp extra")
 
 from mcp import Client, StdioServerParameters  # noqa: E402
+
+from focused.mcp.tools import Tools  # noqa: E402
 
 
 def converse(folder, talk, *words):
@@ -63,13 +67,59 @@ def test_a_crawl_is_started_read_marked_and_stopped(tmp_path, a):
 
         start = await call("read_page", url=a.url("/long"))
         end = await call("read_page", url=a.url("/long"), offset=start["next_offset"])
-        assert len(start["text"] + end["text"]) == start["characters"]
+        assert len(start["text"] + end["text"]) == start["text_length"]
         await call("mark", no=[a.url("/long")])
         assert (await call("read_page", url=a.url("/long")))["reason"] == "marked no"
         await call("read_page", "`pages` and `search` give", url=a.url("/unknown"))
         await call("pages", "limit:", limit="many")
 
     converse(tmp_path, talk, "--allow-private")
+
+
+def test_columns_are_given_changed_and_removed(tmp_path, a):
+    cast = "".join(f"<i>{prose(number, 40)}</i>" for number in range(100))
+    a["/"] = page(f"A heron film. <b>1,204</b> <s>0</s> <time>4 March 2031</time> {cast}")
+    columns = """
+        nests = { css = "b", type = "number" }
+        eggs = { css = "s", type = "number" }
+        day = { css = "time", type = "date" }
+        price = { css = ".price" }
+        characters = { css = "i", type = "list" }
+    """
+
+    async def talk(client, call):
+        async def crawl(**arguments):
+            status = await call("start_crawl", **arguments)
+            while status["state"] == "running":
+                await asyncio.sleep(0.1)
+                status = await call("status")
+            [row] = (await call("pages"))["pages"]
+            return row
+
+        await call("start_crawl", "give the TOML itself", query="heron", columns="facts.toml")
+        await call("start_crawl", "did you mean 'css'", query="heron", columns="a = {cs = 'b'}")
+        row = await crawl(query="heron", seeds=[a.url()], columns=columns)
+        cells = {"nests": 1204, "eggs": 0, "day": "2031-03-04", "price": None}
+        cells["characters"] = [prose(0, 40), "…"]
+        [hit] = (await call("search", query="film"))["hits"]
+        for each in (row, hit, await call("read_page", url=a.url())):
+            assert {name: each[name] for name in cells} == cells
+
+        row = await crawl(columns='year = { css = "time" }')
+        assert row["year"] == "4 March 2031" and "nests" not in row
+        assert "year" not in await crawl(columns="none")
+        assert a.fetched == ["/"]
+
+    converse(tmp_path, talk, "--allow-private")
+
+
+def test_an_answer_comes_with_its_quotation(tmp_path, scrapy, a, b):
+    a["/"] = page("The heron colony is at Longmere.")
+    answer = {"fits": True, "answer": "Longmere", "evidence": "colony is at Longmere"}
+    asking = {"columns": 'place = { ask = "Where?" }', "reader": serve_reader(b, lambda *_: answer)}
+    scrapy.crawl(seeds=a.url(), JOBDIR="jobs/herons", **asking)
+    [row] = Tools(JobFolder(tmp_path / "jobs")).pages("herons")["pages"]
+    assert row["place"] == "Longmere" and answer["evidence"] in row["quotes"]["place"]
 
 
 def test_a_client_names_no_file_class_setting_or_private_host(tmp_path, a):
