@@ -139,7 +139,7 @@ def walls(run: Run) -> list[str]:
 
 
 def how_to_resume(job: Job) -> str:
-    return "run the same command" if job.store.name else "crawl again with -s JOBDIR=FOLDER"
+    return "run the same command" if job.store.name else "crawl again into a job (-s JOBDIR=FOLDER)"
 
 
 def _best_pages(job: Job, topic: Topic) -> list[tuple[float, str, str]]:
