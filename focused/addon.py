@@ -10,7 +10,7 @@ from focused import settings as project_settings
 from focused.core.components import is_focused
 from focused.core.configuration import COMPONENT_LISTS, add_components
 from focused.job.options import STATING_ARGUMENTS
-from focused.store.sqlite import FILE_NAME
+from focused.store.files import DATABASE_FILE
 
 _COMPONENTS = {
     "DOWNLOADER_MIDDLEWARES": (
@@ -73,5 +73,5 @@ def _has_topic(crawler: Crawler) -> bool:
         or settings.get(f"FOCUSED_{name.upper()}")
         for name in STATING_ARGUMENTS
     )
-    resumes = settings["JOBDIR"] and Path(settings["JOBDIR"], FILE_NAME).expanduser().exists()
+    resumes = settings["JOBDIR"] and Path(settings["JOBDIR"], DATABASE_FILE).expanduser().exists()
     return is_focused(spider) or any(stated) or bool(resumes or settings["FOCUSED_STORE"])

@@ -48,7 +48,9 @@ class FrontierScheduler(BaseScheduler):
         self.dupefilter = dupefilter
         self._crawler, self._spider = crawler, crawler.spider
         self._job, self._frontier, self._outcome = job, frontier, outcome
-        self._serializer = RequestSerializer(self._spider, self._on_failure)
+        self._serializer = RequestSerializer(
+            self._spider, self._on_failure, is_guarded=is_focused(self._spider)
+        )
         concurrency = crawler.settings.getint("CONCURRENT_REQUESTS") or sys.maxsize
         self._most_turns = min(concurrency, open_files_limit() // 4)
         self._ready: deque[Request] = deque()

@@ -84,9 +84,9 @@ def _documents(sources: list[str]) -> Iterator["Document"]:
     from focused.inputs.documents import read_documents
     from focused.inputs.files import exists, local_path
     from focused.store import open_store
-    from focused.store.sqlite import FILE_NAME
+    from focused.store.files import DATABASE_FILE
 
-    jobs = [each for each in sources if "://" in each or exists(local_path(each) / FILE_NAME)]
+    jobs = [each for each in sources if "://" in each or exists(local_path(each) / DATABASE_FILE)]
     yield from read_documents(each for each in sources if each not in jobs)
     seen: set[str] = set()
     for job in jobs:

@@ -32,6 +32,9 @@ _MIDDLEWARE_HEADERS = {
     *(b"Accept", b"Accept-Encoding", b"Accept-Language", b"User-Agent", b"If-None-Match"),
     *(b"If-Modified-Since", b"Authorization", b"Proxy-Authorization", b"Cookie"),
 }
+# These say where and how a request is sent, so they could take it past the guards.
+_SENDING_FIELDS = ("url", "method", "body", "headers", "cookies", "_class")
+_SENDING_META = ("proxy", "bindaddress", "download_slot", "dont_obey_robotstxt")
 _CALLBACKS = ("callback", "errback")
 _NOT_KEPT = (
     "The request for %s holds what a job cannot keep: %s. This run has it, and a resumed one will "
@@ -41,11 +44,19 @@ _NOT_RESTORED = (
     "The request for %s is made without %s: a job brings back only plain data, the spider's "
     "methods, and the items and dataclasses that the spider's module imports."
 )
+_NOT_TRUSTED = (
+    "The request for %s is made without the %s that the job has stored, since a job may be "
+    "someone else's. If you need that, set it in a downloader middleware."
+)
 
 
 class RequestSerializer:
-    def __init__(self, spider: Spider, errback: Callable[..., Any]) -> None:
-        """`errback` replaces that of each request that is loaded."""
+    def __init__(self, spider: Spider, errback: Callable[..., Any], *, is_guarded: bool) -> None:
+        """`errback` replaces that of each request that is loaded.
+
+        A row of a guarded crawl is always sent as a plain GET. Another spider's may be a form.
+        """
+        self._is_guarded = is_guarded
         self._spider = spider
         self._errback = errback
         self._held: dict[int, Request] = {}  # those whose rows lack something, by key
@@ -63,7 +74,7 @@ class RequestSerializer:
                 lost += types
             except ValueError:
                 lost.append("data that contains itself")
-        if lost:
+        if lost or (self._is_guarded and _take_sending(extras)):
             self._held[entry.key] = request
             self._warn(_NOT_KEPT, entry.url, lost)
 
@@ -106,6 +117,8 @@ class RequestSerializer:
         if entry.request:
             extras, lost = decode(entry.request)
             with suppress(TypeError, ValueError, AttributeError):
+                if self._is_guarded:
+                    self._warn(_NOT_TRUSTED, entry.url, _take_sending(extras))
                 request = self._request_of(entry.url, extras, lost)
                 self._warn(_NOT_RESTORED, entry.url, lost)
                 return request
@@ -159,6 +172,12 @@ class RequestSerializer:
             for name in ("download_timeout", "handle_httpstatus_list", "dont_cache"):
                 request.meta.pop(name, None)
         return request
+
+
+def _take_sending(extras: dict[str, Any]) -> list[str]:
+    """Remove all that says how a request is sent, and return its names."""
+    parts = ((extras, _SENDING_FIELDS), (extras.get("meta", {}), _SENDING_META))
+    return [name for part, names in parts for name in names if part.pop(name, None) is not None]
 
 
 def _subclass(path: str, base: type) -> Any:

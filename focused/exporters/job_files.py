@@ -11,10 +11,10 @@ from focused.errors import WrongCall
 from focused.exporters.storage import holds_something
 from focused.exporters.target import APPENDABLE
 from focused.store import Store
+from focused.store.files import WRITTEN_FILE
 
 logger = logging.getLogger(__name__)
 
-WRITTEN_FILE = "feeds.written"
 _PLAIN_OPTIONS = ("format", "fields", "encoding", "indent")
 _OTHER_OPTIONS = ("postprocessing", "item_filter", "item_classes", "item_export_kwargs")
 

@@ -15,8 +15,7 @@ from scrapy.utils.defer import deferred_from_coro
 
 from focused.core.components import job_of
 from focused.core.scrapy_internals import downloads_given_up
-
-PAUSE_FILE = "pause"
+from focused.store.files import PAUSE_FILE
 
 _LOOK_SECONDS = 0.25
 _GRACE_SECONDS = 3

@@ -8,6 +8,7 @@ from scrapy.extensions import spiderstate
 
 from focused.exporters.storage import replacing
 from focused.store.codec import decode, encode
+from focused.store.files import STATE_FILE
 from focused.store.pickles import converted
 
 logger = logging.getLogger(__name__)
@@ -35,4 +36,4 @@ class SpiderState(spiderstate.SpiderState):
 
     @property
     def _path(self) -> Path:
-        return Path(f"{self.statefn}.msgpack")
+        return Path(self.statefn).with_name(STATE_FILE)

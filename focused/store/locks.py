@@ -7,8 +7,8 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from focused.errors import WrongCall
 from focused.store.database import StoreError
+from focused.store.files import CRAWL_LOCK, WRITE_LOCK
 
-CRAWL_LOCK, WRITE_LOCK = "crawl.lock", "write.lock"
 WRITER_SECONDS = 120
 """How long one writer waits for another."""
 
@@ -36,7 +36,7 @@ def in_use(folder: Path) -> WrongCall:
 def is_in_use(folder: Path) -> bool:
     """Whether a crawl is running on the job in a folder."""
     lock = _lock(folder, CRAWL_LOCK)
-    if not Path(lock.lock_file).exists():
+    if not (path := Path(lock.lock_file)).exists() or path.is_symlink():
         return False
     try:
         with _probing, lock.acquire(_PROBE_SECONDS, _POLL_SECONDS):

@@ -18,11 +18,10 @@ from typing import Any
 from focused.errors import FocusedError, WrongCall
 from focused.store import locks, migrations
 from focused.store.database import FORMAT, Row, StoreError, check_format, placeholders
+from focused.store.files import DATABASE_FILE, OLD_LOCK, STEERING_FILE, refuse_links
 from focused.store.index import SqliteIndex
 from focused.store.store import Store
 
-FILE_NAME = "job.sqlite"
-_STEERING_FILE = "steering.sqlite"
 _APPLICATION_ID = int.from_bytes(b"FCSD")
 _PAGE_BYTES = 4096
 _CACHE_KIB = 12 * 1024
@@ -66,15 +65,17 @@ class Sqlite:
     def _connect(self, folder: Path | None, write: bool, steer: bool) -> sqlite3.Connection:
         if folder is None:
             return self._open("")
+        if self._writes:
+            refuse_links(folder)
         if write:
             self._held.callback(locks.lock_for_crawl(folder).release)
-        elif not (folder / FILE_NAME).is_file():
+        elif not (folder / DATABASE_FILE).is_file():
             raise WrongCall(f"{folder} holds no job; a crawl keeps one with -s JOBDIR={folder}")
         if self._writes:
             self._gate = locks.Gate(folder)
         if steer:
             self._held.enter_context(self._gate)
-        return self._open(self._uri(folder / FILE_NAME, self._writes))
+        return self._open(self._uri(folder / DATABASE_FILE, self._writes))
 
     def _open(self, uri: str) -> sqlite3.Connection:
         """SQLite unlinks a nameless database at once, so even a killed crawl leaves nothing."""
@@ -115,7 +116,7 @@ class Sqlite:
             if found < FORMAT:
                 self._migrate(found)
         if self._folder and self._writes:
-            for path in self._folder.glob(f"{_STEERING_FILE}*"):
+            for path in self._folder.glob(f"{STEERING_FILE}*"):
                 path.unlink()
         if not self._writes:
             run("BEGIN")
@@ -127,14 +128,14 @@ class Sqlite:
                 raise WrongCall(f"{self._job} is empty")
             return 0
         if self._value("PRAGMA application_id") != _APPLICATION_ID:
-            raise WrongCall(f"{self._folder} holds a {FILE_NAME} that is no job of focused")
+            raise WrongCall(f"{self._folder} holds a {DATABASE_FILE} that is no job of focused")
         found: int = self._value("PRAGMA user_version")
         check_format(found, str(self._folder))
         size = self._value("PRAGMA page_count") * self._value("PRAGMA page_size")
-        is_cut = self._folder and _size(self._folder / FILE_NAME) % _PAGE_BYTES
+        is_cut = self._folder and _size(self._folder / DATABASE_FILE) % _PAGE_BYTES
         is_checked = is_cut or (write and size < _CHECKED_BYTES)
         if is_checked and self._value("PRAGMA quick_check") != "ok":
-            raise WrongCall(f"{self._job} is damaged: {FILE_NAME} fails SQLite's own check")
+            raise WrongCall(f"{self._job} is damaged: {DATABASE_FILE} fails SQLite's own check")
         return found
 
     def _migrate(self, found: int) -> None:
@@ -153,7 +154,7 @@ class Sqlite:
     def _keeping_older_releases_out(self) -> AbstractContextManager[object]:
         """Take the lock that a crawl of formats 1 and 2 holds."""
         assert self._folder
-        lock = sqlite3.connect(self._folder / "lock", isolation_level=None, timeout=1)
+        lock = sqlite3.connect(self._folder / OLD_LOCK, isolation_level=None, timeout=1)
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError:
@@ -164,7 +165,7 @@ class Sqlite:
     def _take_over_steering(self) -> None:
         """Format 2 kept the tables of steering.sql in a file of their own."""
         self.run_script(migrations.script("steering.sql"))
-        if self._folder and (path := self._folder / _STEERING_FILE).is_file():
+        if self._folder and (path := self._folder / STEERING_FILE).is_file():
             with closing(sqlite3.connect(self._uri(path, False), uri=True)) as steering:
                 tables = {name for (name,) in steering.execute("SELECT name FROM sqlite_master")}
                 for table in tables & {"marks", "blocked", "analyses"}:

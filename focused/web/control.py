@@ -93,7 +93,7 @@ def resume(name: str) -> ResponseReturnValue:
         if not now.has_begun:
             crawl.begin(forms.new_call(forms.filled_in(crawl.first_call())))
         elif edit := crawl.unsaved_edit(now.run):
-            crawl.edit(edit | arguments, now.run)
+            crawl.edit(forms.checked_edit(edit) | arguments, now.run)
         else:
             crawl.start(going_on(now, arguments))
     return back(name)

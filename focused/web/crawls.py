@@ -14,35 +14,25 @@ from threading import RLock, Thread
 from typing import IO, Any
 
 from focused.errors import FocusedError
-from focused.exporters.job_files import WRITTEN_FILE
-from focused.extensions.pausing import PAUSE_FILE
 from focused.job.steering import learn_from_marks
 from focused.store import open_store
-from focused.store.locks import CRAWL_LOCK, WRITE_LOCK, is_in_use
+from focused.store.files import (
+    DATABASE_FILE,
+    EDIT_FILE,
+    FILL_LOG_FILE,
+    FORM_FILE,
+    LOG_FILE,
+    PAUSE_FILE,
+    refuse_links,
+)
+from focused.store.locks import is_in_use
 from focused.store.record import timestamp
-from focused.store.sqlite import FILE_NAME
 
 logger = logging.getLogger(__name__)
 
-LOG_FILE, FILL_LOG_FILE = "crawl.log", "fill.log"
-FORM_FILE = "form.json"
-"""The first call of a job, which its store does not know until the crawl has begun."""
-EDIT_FILE = "edit.json"
-"""The latest edit of a job, with the number of runs before it. The next run takes it up."""
 RENDER = "FOCUSED_RENDER"
 """The one setting that a call may hold among its arguments."""
 
-OWN_FILES = (
-    *(FILE_NAME + end for end in ("", "-wal", "-shm")),
-    CRAWL_LOCK,
-    WRITE_LOCK,
-    WRITTEN_FILE,
-    PAUSE_FILE,
-    LOG_FILE,
-    FILL_LOG_FILE,
-    FORM_FILE,
-    EDIT_FILE,
-)
 _LOG_TAIL_BYTES = 8000
 _STOP_SECONDS = 90
 
@@ -136,7 +126,7 @@ class FolderCrawl(Crawl):
 
     def begin(self, arguments: Mapping[str, str]) -> None:
         """Start the job's first run."""
-        (self.path / FORM_FILE).write_text(json.dumps(arguments), "utf-8")
+        self._to_write(FORM_FILE).write_text(json.dumps(arguments), "utf-8")
         self.start(arguments)
 
     def first_call(self) -> dict[str, str]:
@@ -144,7 +134,7 @@ class FolderCrawl(Crawl):
 
     def edit(self, arguments: Mapping[str, str], runs: int) -> None:
         """Start a run with changed arguments, which are kept in case it cannot begin."""
-        (self.path / EDIT_FILE).write_text(json.dumps({runs: arguments}), "utf-8")
+        self._to_write(EDIT_FILE).write_text(json.dumps({runs: arguments}), "utf-8")
         self.start(arguments)
 
     def unsaved_edit(self, runs: int) -> dict[str, str]:
@@ -158,11 +148,12 @@ class FolderCrawl(Crawl):
             for word in ("-s" if name == RENDER else "-a", f"{name}={value}")
         ]
         settings = (*self._settings, f"JOBDIR={self.path}", "FOCUSED_STORE=")
+        log_file = self._to_write(LOG_FILE)
         with self.lock:
             self.stop()
             self.stop_filling()  # the crawl goes on with that
             self.started_at = timestamp()
-            with (self.path / LOG_FILE).open("wb") as log:
+            with log_file.open("wb") as log:
                 self._process = _scrapy(["crawl", "focused", *words], settings, log)
 
     def pause(self) -> None:
@@ -192,7 +183,7 @@ class FolderCrawl(Crawl):
     def fill(self, columns: str) -> None:
         """Have an export fill the relevant pages' cells, which the job keeps."""
         words = ["export", self.job, "--relevant", "--min-score=0", f"--columns={columns}"]
-        with (self.path / FILL_LOG_FILE).open("wb") as log:
+        with self._to_write(FILL_LOG_FILE).open("wb") as log:
             self._filler = _scrapy([*words, "--fields=url", "-O-:jsonl"], self._settings, log)
 
     @property
@@ -217,6 +208,10 @@ class FolderCrawl(Crawl):
         self.stop_filling()
         self._learner.submit(lambda: None).result()  # waits for what was submitted before
 
+    def _to_write(self, name: str) -> Path:
+        refuse_links(self.path)
+        return self.path / name
+
     def _insist(self, process: "subprocess.Popen[bytes]") -> None:
         """A crawl that is just starting takes the file for an earlier run's, and removes it."""
         with suppress(OSError):
@@ -227,7 +222,7 @@ class FolderCrawl(Crawl):
 
 def job_files(folder: Path) -> list[Path]:
     # Path.is_file would raise in a folder that may not be read.
-    return list(filter(os.path.isfile, (folder / FILE_NAME, folder / FORM_FILE)))
+    return list(filter(os.path.isfile, (folder / DATABASE_FILE, folder / FORM_FILE)))
 
 
 def _read_json(path: Path) -> dict[str, Any]:

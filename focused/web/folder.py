@@ -9,7 +9,8 @@ from textwrap import wrap
 
 from focused.errors import WrongCall
 from focused.store import open_store
-from focused.web.crawls import OWN_FILES, Crawl, FolderCrawl, job_files
+from focused.store.files import OWN_FILES
+from focused.web.crawls import Crawl, FolderCrawl, job_files
 
 _NAME = re.compile(r"\w(?:[\w .-]{0,58}\w)?")
 _LETTERS_IN_A_NAME = 32

@@ -8,7 +8,8 @@ from focused.errors import WrongCall
 from focused.inputs import values
 from focused.inputs.lists import split_sources, web_addresses
 from focused.inputs.values import WrongArgument, blaming, split_list
-from focused.job.options import ARGUMENTS, STATING_ARGUMENTS, TOPIC_ARGUMENTS, Options
+from focused.job.argument import Group
+from focused.job.options import ARGUMENTS, STATING_ARGUMENTS, TOPIC_ARGUMENTS, Options, names_in
 from focused.job.topic import EXAMPLE_ARGUMENTS, check_topic
 from focused.scorers.topic import check_stored_scorer
 from focused.topic.conditions import split_conditions
@@ -21,6 +22,8 @@ FIELDS = (*FORM_ARGUMENTS, "stay", "render", "name", "id", "was")
 CAN_RENDER = find_spec("scrapy_playwright") is not None
 LONGEST_FORM = 30_000
 """In characters. The arguments travel on a command line, which Windows keeps about this short."""
+
+_IN_AN_EDIT = (*FORM_ARGUMENTS, *names_in(Group.LIMITS, Group.RERUN), "scorer")
 
 
 def filled_in(arguments: Mapping[str, str]) -> dict[str, str]:
@@ -74,6 +77,15 @@ def changed_call(form: Mapping[str, str], remembered: Mapping[str, str]) -> dict
         check_stored_scorer(remembered["scorer"])
         topic["scorer"] = remembered["scorer"]
     return arguments | topic | {"change_topic": "true"}
+
+
+def checked_edit(edit: Mapping[str, str]) -> dict[str, str]:
+    """Return what a form can have made of an edit that a job holds. It may be someone else's."""
+    arguments = {name: str(edit[name]) for name in _IN_AN_EDIT if name in edit}
+    check_stored_scorer(arguments.get("scorer", ""))
+    if "seeds" in arguments:
+        arguments["seeds"] = web_addresses(arguments["seeds"])
+    return arguments
 
 
 def dropped_seeds(form: Mapping[str, str]) -> list[str]:

@@ -13,8 +13,9 @@ from focused.results.kept_job import KeptJob
 from focused.results.status import standing_of
 from focused.store import Store, open_store
 from focused.store.browsing import Browsing
+from focused.store.files import LOG_FILE
 from focused.web import wording
-from focused.web.crawls import LOG_FILE, Crawl
+from focused.web.crawls import Crawl
 from focused.web.seeds import seeds_of
 from focused.web.wording import Trouble
 

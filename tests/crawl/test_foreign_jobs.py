@@ -9,16 +9,18 @@ from itertools import cycle
 
 import pytest
 
-from focused.errors import WrongCall
+from focused import FocusedError, Job, WrongCall
 from focused.scorers.topic import check_stored_scorer
 from focused.store import open_store
 from focused.store.codec import encode
+from focused.store.files import OWN_FILES
+from focused.web.crawls import FolderCrawl
 from focused.web.forms import changed_call, filled_in
 from tests.released.conftest import FIXTURES
 from tests.released.sites import proxy_settings, serve_birds
 from tests.store.test_codec import Calls
 from tests.support.scrapy import crawl_words
-from tests.support.web import page
+from tests.support.web import page, redirect, robots
 
 PLANTED = "open('sign', 'w')\nclass Thing: pass\n"
 SCORER = "from focused.scorers import Scorer\nclass Own(Scorer):\n    score = lambda *_: 1\n"
@@ -49,6 +51,17 @@ class Shop(scrapy.Spider):
     def detail(self, response, own):
         is_whole = own == response.meta["own"] == self.state["own"] == OWN
         yield {"is_whole": is_whole, "has_key": response.meta["key"] is len}
+"""
+PROXIED = """
+from focused.spiders.focused import FocusedSpider
+
+class Proxied(FocusedSpider):
+    name = "proxied"
+
+    async def start(self):
+        async for request in super().start():
+            request.meta["proxy"] = "{}"
+            yield request
 """
 
 
@@ -101,6 +114,66 @@ def test_forged_requests_feeds_and_settings_run_nothing_and_lose_no_link(scrapy,
     done = scrapy(*crawl_words(JOBDIR="job", max_pages=10))
     assert done.status == 0 and "Traceback" not in done.log and "Wrote 6 pages" in done.log
     assert "made without 'planted.Thing'" in done.log and not b.hits
+
+
+def test_a_stored_request_is_sent_as_a_plain_get_and_by_the_rules(scrapy, a, b):
+    forged = {
+        "/proxied": {"meta": {"proxy": b.origin}},
+        "/posted": {"method": "POST", "body": b"delete=all", "headers": {"X-Forged": "1"}},
+        "/moved": {"url": a.url("/elsewhere")},
+        "/private": {"meta": {"dont_obey_robotstxt": True}},
+    }
+    a["/"] = page("heron", a.fill(forged))
+    scrapy.crawl(seeds=a.url(), JOBDIR="job", max_pages=1)
+    with closing(sqlite3.connect(scrapy.folder / "job/job.sqlite")) as database, database:
+        rows = [(encode(extras)[0], a.url(path)) for path, extras in forged.items()]
+        database.executemany("UPDATE links SET request = ? WHERE url = ?", rows)
+        database.execute("DELETE FROM robots")
+    a["/robots.txt"] = robots("User-agent: *\nDisallow: /private")
+    done = scrapy.crawl(JOBDIR="job", max_pages=10)
+    assert sorted(a.fetched) == ["/", "/moved", "/posted", "/proxied"] and not b.hits
+    assert not any(hit.body or hit.headers["X-Forged"] for hit in a.hits)
+    assert "without the 'proxy' that the job has stored" in done.log
+
+
+def test_a_proxy_that_this_runs_own_code_sets_holds_through_a_redirect(scrapy, a, b):
+    (scrapy.folder / "proxied.py").write_text(PROXIED.format(b.origin))
+    b[a.url()], b[a.url("/next")] = redirect("/next"), page("heron")
+    words = crawl_words(seeds=a.url(), JOBDIR="job", ROBOTSTXT_OBEY=False)[2:]
+    done = scrapy("runspider", "proxied.py", *words)
+    assert b.fetched == [a.url(), a.url("/next")] and not a.hits, done.log
+
+
+def test_no_file_is_written_through_a_link_in_a_job(scrapy, a):
+    a["/"] = page("heron", a.fill(["/1"]))
+    scrapy.crawl(seeds=a.url(), JOBDIR="job", max_pages=1)
+    job, outside = scrapy.folder / "job", scrapy.folder / "outside"
+    crawl = FolderCrawl(job, [])
+    writers = [
+        lambda: open_store(str(job), write=True),
+        lambda: Job(job).mark(no=a.url()),
+        lambda: crawl.begin({}),
+        lambda: crawl.edit({}, 1),
+        lambda: crawl.start({}),
+        lambda: crawl.fill(""),
+    ]
+    assert {path.name for path in job.iterdir()} <= {*OWN_FILES}
+    for name in {*OWN_FILES} - {"job.sqlite", "job.sqlite-wal", "job.sqlite-shm"}:
+        (job / name).unlink(missing_ok=True)
+        (job / name).symlink_to(outside)
+        for write in writers:
+            with pytest.raises(FocusedError, match=f"its {name} is a symbolic link"):
+                write()
+        assert Job(job).status()["pages"] == 1 and not outside.exists()
+        (job / name).unlink(missing_ok=True)
+
+    # As git-annex and DVC keep a file, it can still be read.
+    (job / "job.sqlite").rename(outside)
+    (job / "job.sqlite").symlink_to(outside)
+    before = outside.read_bytes()
+    assert "job.sqlite is a symbolic link" in scrapy.crawl(JOBDIR="job", status=1).log
+    assert [each["url"] for each in Job(job).pages()] == [a.url()]
+    assert outside.read_bytes() == before
 
 
 def test_a_released_jobs_forged_pickles_run_nothing_and_lose_no_link(scrapy, a, planted):

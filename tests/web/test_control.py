@@ -274,3 +274,17 @@ def test_a_crawl_from_the_command_line_is_paused_and_given_more(visit, scrapy, j
     visit("/jobs/typed/edit", {"query": "heron", "stay": "on", "max_pages": str(budget)})
     assert text_of(visit.wait("typed"), ".state") == "Budget used"
     assert len(a.fetched) == len({*a.fetched}) == budget
+
+
+def test_an_edit_that_came_with_a_job_names_no_code_or_server(visit, jobs, a, b):
+    chain(a)
+    visit.crawl("gift", seeds=a.url(), max_pages="1")
+    (jobs / "planted.py").write_text("open('sign', 'w')")
+    edit = {"max_pages": "2", "strategy": "planted.Thing", "reader": b.url()}
+    (jobs / "gift/edit.json").write_text(json.dumps({1: edit}))
+    visit("/jobs/gift/resume", {})
+    assert counts(visit.wait("gift"))[1] == 2
+
+    (jobs / "gift/edit.json").write_text(json.dumps({2: {"scorer": "planted.Thing"}}))
+    assert "planted.Thing" in text_of(visit("/jobs/gift/resume", {}, 400), "main")
+    assert not (jobs / "sign").exists() and not b.hits
