@@ -1,4 +1,4 @@
-"""How well pages are read: their main content, metadata and kind. docs/content.md has the figures.
+"""How well pages are read: their main content, metadata and kind. README.md has the figures.
 
 articles  FOLDER is a checkout of github.com/scrapinghub/article-extraction-benchmark
 wcxb      FOLDER is `dev` or `test` in github.com/Murrough-Foley/web-content-extraction-benchmark

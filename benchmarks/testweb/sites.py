@@ -99,7 +99,7 @@ def _public_data(name: str) -> Path:
     for folder in os.environ.get("TESTWEB_DATA", "").split(os.pathsep):
         if Path(folder, name).exists():
             return Path(folder, name)
-    raise SystemExit(f"{name} is in no folder of TESTWEB_DATA; see docs/harvest.md")
+    raise SystemExit(f"{name} is in no folder of TESTWEB_DATA; see benchmarks/README.md")
 
 
 def _unpack(package: str, scratch: Path) -> Path:

@@ -120,7 +120,7 @@ class Folder:
         path.mkdir(parents=True, exist_ok=True)
         self._path = path
         self._overwrite = overwrite
-        self._ledger = path / LEDGER
+        self._ledger = self._own(LEDGER)
         self._ledger.touch()
         self._written: set[str] = set()
 
@@ -128,7 +128,7 @@ class Folder:
         # Noted first, so that a kill leaves no file that a later run would take for the user's.
         with self._ledger.open("a", encoding="utf-8") as ledger:
             ledger.write(f"{_digest(content)} {name}\n")
-        with replacing(self._path / name) as file:
+        with replacing(self._own(name)) as file:
             file.write(content)
         self._written.add(name)
 
@@ -150,6 +150,12 @@ class Folder:
                 self._remove(name, digests.pop(name))
         with replacing(self._ledger) as shorter:
             shorter.writelines(f"{digest} {name}\n".encode() for name, digest in digests.items())
+
+    def _own(self, name: str) -> Path:
+        """Return a path to write. The folder may be someone else's, so a link there is removed."""
+        if (path := self._path / name).is_symlink():
+            path.unlink()
+        return path
 
     def _remove(self, name: str, digest: str) -> None:
         file = self._path / name

@@ -53,3 +53,12 @@ def test_a_ledger_cannot_name_a_file_outside_its_folder(tmp_path):
     (tmp_path / "sub" / LEDGER).write_text((tmp_path / LEDGER).read_text().replace(" ", " ../"))
     fill(tmp_path / "sub", []).close()
     assert (tmp_path / "a.md").exists()
+
+
+def test_a_link_in_the_folder_is_replaced_and_not_written_through(tmp_path):
+    (pages := tmp_path / "pages").mkdir()
+    (mine := tmp_path / "mine").write_text("my notes")
+    for name in (LEDGER, "a.md"):
+        (pages / name).symlink_to(mine)
+    fill(pages, ["a.md"]).close()
+    assert (mine.read_text(), (pages / "a.md").read_text()) == ("my notes", "a.md")
