@@ -34,8 +34,14 @@ class StoreExecutor:
             raise
 
     async def call_in_steps(self, steps: Steps[Result]) -> Result:
-        """Return the result of work that may be long. Only one such work runs at a time."""
+        """Return the result of work that may be long. Only one such work runs at a time.
+
+        Its first pause is only long enough for the pages that came with it to catch up.
+        """
         done: tuple[Result] | None = await self.call(advance, steps)
+        if not done:
+            await asyncio.sleep(0)
+            done = await self.call(advance, steps)
         if not done:
             async with self._long_work:
                 while not done:

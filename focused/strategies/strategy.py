@@ -26,7 +26,7 @@ class Entries(Protocol):
         """Return up to `count` waiting entries. Repeated calls go round all of them."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Visit:
     """A page that was just fetched, and where it leads."""
 

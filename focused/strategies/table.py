@@ -28,7 +28,7 @@ class Table:
             name: np.zeros((0, widths[name]) if name in widths else 0, _TYPES[kind])
             for name, kind in get_annotations(type(self)).items()
         }
-        self.resize(0)
+        self._show(0)
 
     def __len__(self) -> int:
         return self._length
@@ -36,15 +36,21 @@ class Table:
     def add(self, count: int, **columns: ArrayLike) -> None:
         """Append rows. A column that is not given is zero in them."""
         start, end = self._length, self._length + count
-        for name, room in self._room.items():
-            if end > len(room):
-                more = np.zeros((end, *room.shape[1:]), room.dtype)
-                room = self._room[name] = np.concatenate([room, more])
-            room[start:end] = columns.get(name, 0)
-        self.resize(end)
+        if end > len(next(iter(self._room.values()))):
+            for name, room in self._room.items():
+                self._room[name] = np.zeros((2 * end, *room.shape[1:]), room.dtype)
+                self._room[name][:start] = room[:start]
+        for name, values in columns.items():
+            self._room[name][start:end] = values
+        self._show(end)
 
-    def resize(self, length: int) -> None:
-        """Show only the first rows."""
+    def truncate(self, length: int) -> None:
+        """Keep only the first rows."""
+        for room in self._room.values():
+            room[length : self._length] = 0
+        self._show(length)
+
+    def _show(self, length: int) -> None:
         self._length = length
         vars(self).update({name: room[:length] for name, room in self._room.items()})
 
@@ -52,7 +58,7 @@ class Table:
         """Drop all other rows. Return each old row's new number, which is -1 if it is gone."""
         numbers = np.where(kept, np.cumsum(kept) - 1, -1)
         self._room = {name: getattr(self, name)[kept] for name in self._room}
-        self.resize(int(np.count_nonzero(numbers >= 0)))
+        self._show(int(np.count_nonzero(numbers >= 0)))
         return numbers
 
     def dump(self) -> dict[str, bytes]:
@@ -71,7 +77,7 @@ class Table:
             if name in dumped
         }
         (length,) = set(map(len, columns.values()))
-        self.resize(0)
+        self.truncate(0)
         self.add(length, **columns)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from focused.extract import Document, Link
 from focused.judges.relevance import first_verdict
-from focused.net.urls import key_of
+from focused.net.urls import host_of, key_of
 from focused.scorers import Topic
 from focused.store import Entry, State
 from focused.strategies import Visit
@@ -200,6 +200,27 @@ def test_a_large_pages_links_keep_their_words_while_other_pages_fill_the_memory(
     strategy.observe(visit)
     assert max(leads, key=lambda lead: lead[1].priority)[0] is links[7]
     assert len(strategy.memory.pages) <= 5
+
+
+def test_pages_that_arrive_together_each_get_their_own_confidence_and_ratings():
+    take(walked := walk(strategy := Learned(Topic("heron")), endless()), 80)
+    visits = []
+    for name, title, words in (("t", "Taxes", TAXES), ("b", "Heron", BIRDS), ("u", "Taxes", TAXES)):
+        url, link = f"{HOME}/{name}-new", Link(f"{HOME}/{name}-next", words.split()[0])
+        scored = strategy.topic.assess(Document(url, title, text=prose(words, 1), links=[link]))
+        own, lead = (Entry(key_of(each), each, host_of(each), 1) for each in (url, link.url))
+        own.state = State.TAKEN
+        visits.append(Visit(scored, own, [(link, lead)], walked))
+        list(strategy.prepare(visits[-1]))
+    confidences = []
+    for visit in visits:
+        strategy.observe(visit)
+        confidences.append(strategy.confidence(visit))
+        assert strategy.pages_seen == 83
+    assert [confidence > 0.5 for confidence in confidences] == [False, True, False]
+    first, second, third = (visit.leads[0][1] for visit in visits)
+    assert second.priority > max(first.priority, third.priority)
+    assert first.evidence and third.evidence
 
 
 def test_an_excluded_page_promises_nothing():

@@ -189,7 +189,7 @@ class Memory:
         lengths = [len(table) for table in self._tables()]
         yield
         for table, length in zip(self._tables(), lengths, strict=True):
-            table.resize(length)
+            table.truncate(length)
         del self.keys[len(self.links) :]
         self.link_numbers.truncate(len(self.links))
         self.term_numbers.truncate(len(self.terms))

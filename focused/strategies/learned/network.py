@@ -30,7 +30,8 @@ class Network:
 
     def __call__(self, signals: Signals, count: int) -> Floats:
         inputs = matrix(signals, self.names, count)
-        np.clip(inputs, self.bounds[:, :1], self.bounds[:, 1:], out=inputs)
+        np.maximum(inputs, self.bounds[:, :1], out=inputs)
+        np.minimum(inputs, self.bounds[:, 1:], out=inputs)
         units = inputs.T @ self.hidden[:-1]
         units += self.hidden[-1]
         log_odds = np.maximum(units, 0, out=units) @ self.output[:-1] + self.output[-1]

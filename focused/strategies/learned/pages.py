@@ -44,8 +44,8 @@ class Templates:
         for host, pages, blocks, counts in dumped:
             self._hosts[host] = pages, dict(zip(blocks, counts, strict=True))
 
-    def learn(self, host: str, document: Document) -> None:
-        """Count a page's blocks."""
+    def learn(self, host: str, document: Document) -> set[str]:
+        """Count a page's blocks, and return what `find` then would."""
         blocks = _blocks_of(document)
         pages, counts = self._hosts.pop(host, (0, {}))
         pages += 1
@@ -55,14 +55,16 @@ class Templates:
         if pages == 3 * _FEWEST_PAGES:
             counts = {block: count for block, count in counts.items() if count > _FEWEST_PAGES}
         self._hosts[host] = pages, counts
+        return self._repeated(host, blocks)
 
     def find(self, host: str, document: Document) -> set[str]:
         """Return the lines of a page's text and the parts of its title that most pages repeat."""
+        return self._repeated(host, _blocks_of(document))
+
+    def _repeated(self, host: str, blocks: dict[int, str]) -> set[str]:
         pages, counts = self._hosts.get(host, (0, {}))
         enough = max(_FEWEST_PAGES, _SHARE_OF_PAGES * pages)
-        if not (common := {block for block, count in counts.items() if count >= enough}):
-            return set()
-        return {line for block, line in _blocks_of(document).items() if block in common}
+        return {blocks[block] for block in blocks.keys() & counts if counts[block] >= enough}
 
     def dump(self) -> list[Any]:
         return [

@@ -48,8 +48,11 @@ class Learned(Strategy):
         self._language = topic.language
         self._glossary = vocabulary.Glossary()
         self._confidence: float | None = None
-        self._read_ahead: Visit | None = None
-        """The visit whose links `prepare` has already added to memory."""
+        self._read_ahead: set[Visit] = set()
+        """The visits whose links `prepare` has already added to memory."""
+        self._batch: list[Visit] = []
+        """Visits that wait for `observe`. Rating five pages' links costs little more than one's."""
+        self._confidences: dict[Visit, float | None] = {}
         self._use(Memory(len(topic.vector)))
         self._pages.add_topic()
         vocabulary.weigh_topic(self.memory)
@@ -57,22 +60,25 @@ class Learned(Strategy):
 
     def prepare(self, visit: Visit) -> Iterator[None]:
         if len(visit.leads) > LINKS_IN_A_STEP:
-            self._read_ahead = visit
+            self._read_ahead.add(visit)
             for leads in in_parts(visit.leads):
                 self._read_leads(visit.page, leads)
                 yield
+        elif visit.page.document.text:
+            self._batch.append(visit)
+            yield
 
     def observe(self, visit: Visit) -> Iterable[Entry]:
-        page, leads = visit.page, [entry for _, entry in visit.leads]
-        if page.document.content_type == "application/xml" and not page.document.text:
-            self._confidence = None  # a sitemap or a feed has links, but no text to judge
-            if visit is not self._read_ahead:
-                self._read_leads(page, visit.leads)
-            changed = self._rate_leads(leads)
-        else:
-            changed = self._learn_from(visit, leads)
-        if visit is self._read_ahead:
-            self._read_ahead = None
+        document, changed = visit.page.document, []
+        if document.content_type == "application/xml" and not document.text:
+            if visit not in self._read_ahead:  # a sitemap or a feed has links, but no text to judge
+                self._read_leads(visit.page, visit.leads)
+            changed = self._rate_leads([entry for _, entry in visit.leads])
+        elif visit not in self._confidences:
+            visits, self._batch = [*dict.fromkeys([*self._batch, visit])], []
+            changed = self._learn_from(visits)
+        self._confidence = self._confidences.pop(visit, None)
+        self._read_ahead.discard(visit)
         self._make_room()
         return changed
 
@@ -87,7 +93,7 @@ class Learned(Strategy):
         if (row := memory.page_of(entry.key)) is None:
             if not is_marked:
                 return []
-            self._add_page(page, entry)
+            self._add_page(page, entry, self._templates.find(entry.host, page.document))
             row = len(memory.pages) - 1
         elif (memory.pages.is_marked[row], memory.pages.verdict[row]) == (is_marked, verdict):
             return []
@@ -171,7 +177,7 @@ class Learned(Strategy):
         self._links = LinkReader(self.topic, memory, self._wording, self._pages)
 
     def _make_room(self) -> None:
-        if self.memory.is_full and self._read_ahead is None:
+        if self.memory.is_full and not self._read_ahead:
             self.memory.forget()
 
     def _enter(self, entries: Sequence[Entry]) -> Ints:
@@ -188,38 +194,44 @@ class Learned(Strategy):
         self._links.add_sightings(page, leads, rows)
         return rows
 
-    def _learn_from(self, visit: Visit, leads: list[Entry]) -> list[Entry]:
-        memory, page = self.memory, visit.page
-        is_read = visit is self._read_ahead
-        rows = self._enter(leads) if is_read else self._read_leads(page, visit.leads)
-        self._templates.learn(visit.entry.host, page.document)
-        self._add_page(page, visit.entry)
-        self._links.add_edges(page, visit.leads, rows)
-        self.pages_seen += 1
+    def _learn_from(self, visits: list[Visit]) -> list[Entry]:
+        memory, pages, first = self.memory, self.memory.pages, len(self.memory.pages)
+        for visit in visits:
+            self._add_visit(visit)
         if is_review := self.pages_seen >= self._next_review:
             self._judge_all()
         else:
-            judge_pages(memory, self.model, self.setting(), len(memory.pages) - 1)
-        self._confidence, relevance = self._confidence_in(page, -1), memory.pages.relevance[-1]
-        if not memory.pages.is_listing[-1]:
-            write_outcome(visit.entry, self._stamp, float(relevance))
-        if relevance > _SURELY_NOT:
-            self._glossary.read(page, memory)
-        if is_review:
-            return self._review(visit.entries, leads)
-        if relevance < _SURELY_NOT and not memory.pages.is_listing[-1]:
+            judge_pages(memory, self.model, self.setting(), first)
+        leads: list[Entry] = []
+        for row, visit in enumerate(visits, first):
+            self._confidences[visit] = self._confidence_in(visit.page, row)
+            relevance, is_listing = float(pages.relevance[row]), pages.is_listing[row]
+            if not is_listing:
+                write_outcome(visit.entry, self._stamp, relevance)
+            if relevance > _SURELY_NOT:
+                self._glossary.read(visit.page, row, memory)
             # An off-topic page barely changes known links, so they wait for the next review.
-            leads = [entry for entry in leads if entry.state is State.NEW]
-        return self._rate_leads(leads)
+            is_news = is_review or is_listing or relevance >= _SURELY_NOT
+            leads += [entry for _, entry in visit.leads if is_news or entry.state is State.NEW]
+        return self._review(visits[0].entries, leads) if is_review else self._rate_leads(leads)
 
-    def _add_page(self, page: ScoredPage, entry: Entry) -> None:
+    def _add_visit(self, visit: Visit) -> None:
+        if visit in self._read_ahead:
+            rows = self._enter([entry for _, entry in visit.leads])
+        else:
+            rows = self._read_leads(visit.page, visit.leads)
+        template = self._templates.learn(visit.entry.host, visit.page.document)
+        self._add_page(visit.page, visit.entry, template)
+        self._links.add_edges(visit.page, visit.leads, rows)
+        self.pages_seen += 1
+
+    def _add_page(self, page: ScoredPage, entry: Entry, template: set[str]) -> None:
         pages, links = self.memory.pages, self.memory.links
         (link,) = self._enter([entry])
         links.is_open[link] = False
         is_new_host = links.host[link] not in links.host[pages.link[self.memory.fetched]]
         spent = is_new_host and entry.depth > 0
         self._trials = min(max(self._trials + _TRIALS_A_PAGE - spent, 0), _FIRST_TRIALS)
-        template = self._templates.find(entry.host, page.document)
         self._pages.add(page, template, link, self._verdict(page))
         self._pages.discount_examples(template)
         pages.depth[-1] = entry.depth

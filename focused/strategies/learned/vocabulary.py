@@ -145,10 +145,10 @@ def _ridge(sample: Ints, feature: Ints, targets: Floats) -> Floats:
 class Glossary(dict[str, str]):
     """Maps a stem to a word as an on-topic page wrote it, for the report."""
 
-    def read(self, page: ScoredPage, memory: Memory) -> None:
-        """Look up the most promising words of the page that was added to memory last."""
+    def read(self, page: ScoredPage, row: int, memory: Memory) -> None:
+        """Look up the most promising words of the page in this row of memory."""
         words, terms = memory.page_words, memory.terms
-        rows = slice(int(np.searchsorted(words.page, len(memory.pages) - 1)), None)
+        rows = slice(*words.page.searchsorted([row, row + 1]))
         term = words.term[rows]
         worth = words.weight[rows] * terms.site_idf[term] * (terms.promise[term] + 0.1)
         best = set(term[np.argsort(-worth, kind="stable")[:_CANDIDATES_A_PAGE]].tolist())
