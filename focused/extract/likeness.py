@@ -10,6 +10,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Protocol
 
+import numpy as np
+
 from focused.net.urls import hash_of, host_of, key_of, path_of
 
 _EDGE_LINES, _LONGEST_EDGE_LINE = 6, 160
@@ -29,13 +31,13 @@ _VOLATILE = re.compile(
        | \b\d+ \s (?:second|minute|hour|day)s? \s ago""",
     re.VERBOSE,
 )
+_HAS_COUNT = re.compile(r"\d|no|one")  # most lines have none, which is quickly found out
 # A time that someone has set, such as a deadline, ends in :00 or 59:59.
 _CLOCK_AT_THE_END = re.compile(
     rf"(?<=[.!?。]\s|.\n)(?:[^.\n]|\.\S)*{_TIME}(?<!:59):(?!00)\d\d[^\n]{{0,12}}$"
 )
 _PUNCTUATION = b"!\"'()*,./:;?[]_`{|}\n\t"
 _TO_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
-_GAPS = re.compile(b"  +")
 _URL_WORD = re.compile(r"[^\W_]+")
 _PRINT = re.compile(r"print\w*|druck\w*|imprim\w*|amp")
 
@@ -122,8 +124,9 @@ class Content:
         return len(short) >= least * len(long) and _is_within(short, long)
 
     def mostly_repeats(self, other: "Content") -> bool:
-        common = Counter(self.words) & Counter(other.words)
-        return common.total() >= _IN_A_VIEW * max(len(self.words), len(other.words))
+        short, long = sorted((self.words, other.words), key=len)
+        enough = _IN_A_VIEW * len(long)
+        return len(short) >= enough and (Counter(short) & Counter(long)).total() >= enough
 
     def _is_line_of(self, line: str, earlier: "Content", old: Sequence[list[bytes]]) -> bool:
         """Whether a line is in the earlier text, perhaps with other line breaks or fewer words."""
@@ -134,7 +137,7 @@ class Content:
 
 
 def words_of(text: str) -> list[bytes]:
-    return _split(_flat(text.lower()))
+    return _split(_spaced(text.lower()))
 
 
 def words_in_url(url: str) -> set[str]:
@@ -143,24 +146,36 @@ def words_in_url(url: str) -> set[str]:
 
 def _steady_lines(text: str) -> list[str]:
     """Return a text's lines in lower case, less the counters and clocks in its first and last."""
-    text, tail = text.lower(), -_LONGEST_EDGE_LINE
-    lines = (text[:tail] + _CLOCK_AT_THE_END.sub("", text[tail:])).split("\n")
+    text = text.lower()
+    if ":" in (end := text[-_LONGEST_EDGE_LINE:]):
+        text = text.removesuffix(end) + _CLOCK_AT_THE_END.sub("", end)
+    lines = text.split("\n")
     places = range(len(lines))
     for place in {*places[:_EDGE_LINES], *places[-_EDGE_LINES:]}:
-        if len(lines[place]) <= _LONGEST_EDGE_LINE:
+        if len(lines[place]) <= _LONGEST_EDGE_LINE and _HAS_COUNT.search(lines[place]):
             lines[place] = _VOLATILE.sub("", lines[place])
     return lines
 
 
+def _spaced(text: str) -> bytes:
+    """Return a text with spaces for its punctuation. Bytes are several times as fast as `str`."""
+    return text.encode(errors="replace").translate(_TO_SPACES)
+
+
 def _flat(text: str) -> bytes:
-    """Return the words with one space between them. Bytes are several times as fast as `str`."""
-    return _GAPS.sub(b" ", text.encode(errors="replace").translate(_TO_SPACES)).strip()
+    """Return the words with one space between them."""
+    spaced = np.frombuffer(_spaced(text).strip(), np.uint8)
+    is_kept = spaced != ord(" ")
+    is_kept[1:] |= is_kept[:-1]
+    flat: bytes = spaced[is_kept].tobytes()
+    return flat
 
 
-def _split(flat: bytes) -> list[bytes]:
-    words = flat.split()
-    if len(flat) > 40 * len(words) and not flat.isascii():  # a script without spaces
-        return [character.encode() for word in words for character in word.decode()]
+def _split(spaced: bytes) -> list[bytes]:
+    words = spaced.split()
+    # A script without spaces has very long words.
+    if len(spaced) > (most := 40 * len(words)) and len(b" ".join(words)) > most:
+        return words if spaced.isascii() else [c.encode() for word in words for c in word.decode()]
     return words
 
 

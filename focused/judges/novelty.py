@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Sequence
-from itertools import filterfalse
+from itertools import filterfalse, islice
+from typing import Any
 from urllib.parse import unquote_plus
 from zlib import crc32
 
@@ -20,7 +21,7 @@ _NEW_SHARE, _LEAST_NEW_WORDS = 0.3, 8
 _FAR_APART, _PAIRS_OF_A_PATCHWORK, _SAMPLED_PAIRS = 16, 20, 150
 _SAMPLED_CHARACTERS, _SAMPLED_LINKS, _COMPARED_LINKS, _COMPARED_WORDS = 3000, 60, 600, 20_000
 _SLOT_BITS = 20
-_MIX = np.uint64(0x9E3779B97F4A7C15)
+_MIX, _ALL_BITS = 0x9E3779B97F4A7C15, 2**64 - 1
 
 _DATED = re.compile(
     r"""(?<!\d) (?:1[89]|2\d)\d\d (?: [-/_.] | &\w+= ) (?:0?[1-9]|1[0-2]) (?!\d)
@@ -52,14 +53,14 @@ class Novelty:
         """
         echoes = _echoes(page, leads)
         is_anchor = {anchor.lower() for anchor in page.anchors[:_COMPARED_LINKS]}.__contains__
-        anchors = [*filter(is_anchor, content.lines)][:_SAMPLED_LINKS]
+        anchors = " ".join(islice(filter(is_anchor, content.lines), _SAMPLED_LINKS))
         text = "\n".join(filterfalse(is_anchor, content.lines))
         own = _without(echoes, text[:_SAMPLED_CHARACTERS])
-        is_known = self._exchange(
-            _runs(own + _without(echoes, " ".join(anchors)), range(_RUN)), scope
-        )
+        is_known = self._exchange(_runs(own + _without(echoes, anchors), range(_RUN)), scope)
         # A word is old if any known run holds it, so that old pieces in a new order are old too.
-        is_old = np.convolve(np.append(is_known, False), np.ones(_RUN, bool))[:-1]
+        is_old = np.zeros(len(is_known) + _RUN - 1, bool)
+        for place in range(_RUN):
+            is_old[place : place + len(is_known)] |= is_known
         # In a template, words that stand far apart go together as before; in a patchwork not.
         plain = [word for word in own[:_SAMPLED_PAIRS] if not word.isdigit()]
         is_paired = self._exchange(_runs(plain, (0, _FAR_APART)), scope)
@@ -92,16 +93,22 @@ class Novelty:
         return self._is_first(words, scope) or has_moved
 
     def _is_first(self, words: list[bytes], scope: str) -> bool:
-        return not self._exchange(np.array([crc32(b" ".join(words))], np.uint64), scope)[0]
+        slot, tag = _slot_and_tag(crc32(b" ".join(words)), scope)
+        is_first, self._tags[slot] = bool(self._tags[slot] != tag), tag
+        return is_first
 
     def _exchange(self, hashes: NDArray[np.uint64], scope: str) -> NDArray[np.bool_]:
         """Store hashes, and return which of them were there before."""
-        mixed = (hashes ^ np.uint64(hash_of(scope) % 2**64)) * _MIX
-        slots = (mixed >> np.uint64(64 - _SLOT_BITS)).astype(np.intp)
-        tags = (mixed >> np.uint64(24)).astype(np.uint16) | np.uint16(1)
+        slots, tags = _slot_and_tag(hashes, scope)
         is_known: NDArray[np.bool_] = self._tags[slots] == tags
         self._tags[slots] = tags
         return is_known
+
+
+def _slot_and_tag(hashes: Any, scope: str) -> tuple[Any, Any]:
+    """Return where one hash, or each of an array, is stored, and as what."""
+    mixed = ((hashes ^ (hash_of(scope) & _ALL_BITS)) * _MIX) & _ALL_BITS
+    return mixed >> (64 - _SLOT_BITS), ((mixed >> 24) & 0xFFFF) | 1
 
 
 def _echoes(page: Record, leads: Sequence[str]) -> set[bytes]:
@@ -145,7 +152,7 @@ def _name(page: Record) -> list[bytes]:
 
 
 def _url_words(text: str) -> set[bytes]:
-    return {*words_of(re.sub(r"[-&=]", " ", unquote_plus(text)))}
+    return {*words_of(unquote_plus(text).replace("-", " ").replace("&", " ").replace("=", " "))}
 
 
 def _runs(words: list[bytes], places: Sequence[int]) -> NDArray[np.uint64]:

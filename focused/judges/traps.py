@@ -232,8 +232,9 @@ class Traps:
         """Read a pattern's pages again, since a sample may come long after them."""
         self._from_earlier_runs.discard(breaker.pattern)
         for page in filter(None, map(self._store.pages.get, breaker.pages)):
+            content = Content(page)
             for scope in {breaker.pattern, origin_of(page.url)}:
-                self._novelty.note(scope, page, Content(page), page.links)
+                self._novelty.note(scope, page, content, page.links)
 
     def _judgment_of(self, url: str) -> Judgment | None:
         return self._store.verdicts.judgments([key_of(url)])[key_of(url)].get(Judge.TRAP)

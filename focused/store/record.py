@@ -1,8 +1,8 @@
 """A fetched page, as it is stored."""
 
+import time
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, fields
-from datetime import UTC, datetime
 from itertools import zip_longest
 from typing import Any, NamedTuple
 
@@ -18,8 +18,8 @@ AWAITED, NOBODY = "awaited", "none"
 
 def timestamp(seconds: float | None = None) -> str:
     """Return a moment, by default this one, in ISO 8601. Such strings sort by time."""
-    moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(max(seconds, 0), UTC)
-    return moment.strftime("%Y-%m-%dT%H:%M:%SZ")
+    moment = time.time() if seconds is None else max(seconds, 0)
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(moment))
 
 
 class Stub(NamedTuple):

@@ -1,7 +1,6 @@
 """The one pipeline that reads queries, examples, corpus and pages."""
 
 from collections.abc import Iterable, Sequence
-from operator import itemgetter
 from typing import Any
 
 from focused.errors import WrongCall, did_you_mean
@@ -17,8 +16,6 @@ MAX_NGRAMS = 3
 
 _MEMO_BUDGET = 200_000
 """The size of all languages' memos together, in units of about 100 bytes."""
-
-_terms, _stems = itemgetter(1), itemgetter(2)
 
 
 class Analyzer:
@@ -81,10 +78,10 @@ class Analyzer:
     def terms_of(self, words: Iterable[Word], language: str) -> list[str]:
         """Return the terms of words that are analysed already."""
         if self.ngrams == 1 and not self.synonyms:
-            return "".join(filter(None, map(_terms, words))).split()
+            return "".join([word.terms for word in words if word.terms]).split()
         words = list(words)
         unify = self.synonyms_in(language, of_stems=True).unify
-        stems = unify("".join(map(_stems, words)).split())
+        stems = unify("".join([word.stems for word in words]).split())
         terms = stems.copy()
         for word in words:
             if len(word.terms) > len(word.stems):
@@ -114,7 +111,7 @@ class Analyzer:
         return self._synonyms[language, of_stems]
 
     def _stems(self, text: str, language: str) -> Sequence[str]:
-        return "".join(map(_stems, self.read(text, language).words)).split()
+        return "".join([word.stems for word in self.read(text, language).words]).split()
 
     def _wholes(self, word: Word, language: str) -> Tokens:
         """Return a word's terms beyond its stems: `cellphon` for `cell-phone`."""

@@ -114,11 +114,14 @@ def default_embedder() -> Embedder:
 
 def unit(vectors: Vectors) -> Vectors:
     """Return the vectors scaled to length 1. Zeros stay zeros."""
-    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    lengths: Vectors = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
     return scaled
 
 
 def tidy(text: str) -> str:
     """Return the part of a text that is embedded, on one line and without lone surrogates."""
-    return " ".join(text[:MAX_CHARACTERS].split()).encode(errors="ignore").decode()
+    line = text[:MAX_CHARACTERS].replace("\n", " ")
+    if "  " not in line and line.isprintable():
+        return line.strip()
+    return " ".join(line.split()).encode(errors="ignore").decode()

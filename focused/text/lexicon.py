@@ -3,8 +3,8 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 from focused.text.spelling import MAX_TOKEN_LENGTH, lower, unaccented
 from focused.text.splitting import Compound, Span, compounds, has_no_hump
@@ -23,7 +23,8 @@ _NUMBER_WITH_PARTS = re.compile(r"\d\W\d")
 _FIRST_IDEOGRAPH, _FIRST_HANGUL = "\u3400", "\uac00"
 
 
-class Word(NamedTuple):
+@dataclass(slots=True)
+class Word:
     """What a string between two spaces comes to.
 
     Each field is a run of tokens, each followed by a space. A page's words are then joined and
@@ -143,7 +144,13 @@ class ClassicLexicon(Lexicon):
 
 
 def _concatenate(words: Iterable[Word]) -> Word:
-    return Word(*map("".join, zip(*words, strict=True)))
+    line = terms = stems = aliases = ""
+    for word in words:
+        line += word.line
+        terms += word.terms
+        stems += word.stems
+        aliases += word.aliases
+    return Word(line, terms, stems, aliases)
 
 
 def _unspaced(characters: list[str]) -> Word:

@@ -5,8 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, compress, count
-from operator import itemgetter
+from itertools import accumulate, chain
 from typing import Any, TypeVar
 
 from focused.text.lexicon import Lexicon, Tokens, Word
@@ -16,7 +15,6 @@ from focused.utils.steps import give_way
 GAP = "#"
 """A token that no word yields, so no phrase reaches across it."""
 
-_line, _aliases = itemgetter(0), itemgetter(3)
 _STRINGS = re.compile(r"\S+")
 _WORDS_AT_ONCE = 200
 _SLICE_LENGTH = 200_000
@@ -53,8 +51,8 @@ class Passage:
     def find(self, tokens: Tokens) -> Iterator[Span]:
         """Yield the ranges of `strings` that hold these tokens in a row."""
         if self._is_alias(tokens):
-            places = compress(count(), map(_aliases, self.words))
-            place = next(at for at in places if tokens[0] in self.words[at].aliases.split())
+            aliases = ((at, word.aliases) for at, word in enumerate(self.words) if word.aliases)
+            place = next(at for at, each in aliases if tokens[0] in each.split())
             yield place, place + 1
         needle, offset = _needle(tokens), self._first_offset(tokens)
         while offset >= 0:
@@ -76,8 +74,9 @@ class Passage:
 
     def _read(self, words: Sequence[Word]) -> str:
         """Note the words' aliases, and return their tokens."""
-        self._aliases |= dict.fromkeys("".join(filter(None, map(_aliases, words))).split())
-        return "".join(map(_line, words))
+        aliases = dict.fromkeys([word.aliases for word in words if word.aliases])
+        self._aliases |= dict.fromkeys("".join(aliases).split())
+        return "".join([word.line for word in words])
 
     def _read_in_slices(self, text: str) -> list[str]:
         """Lists of a huge text's strings and words would take many times its own memory."""
@@ -108,7 +107,7 @@ class Passage:
     def _string_at(self, offset: int) -> int:
         while self._starts[-1] <= offset:
             done = len(self._starts) - 1
-            lengths = map(len, map(_line, self.words[done : done + _WORDS_AT_ONCE]))
+            lengths = [len(word.line) for word in self.words[done : done + _WORDS_AT_ONCE]]
             self._starts.extend(accumulate(lengths, initial=self._starts.pop()))
         return bisect_right(self._starts, offset) - 1
 

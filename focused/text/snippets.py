@@ -65,7 +65,7 @@ def excerpt(
             break
         start -= 1
     opens_sentence = start == first or strings[start - 1].endswith(_SENTENCE_ENDS)
-    rest = " ".join(string[: length + 1] for string in strings[start : start + length // 2 + 2])
+    rest = " ".join(strings[start : start + length // 2 + 2])
     return ("" if opens_sentence else "… ") + _shorten(rest, length)
 
 
