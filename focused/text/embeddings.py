@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,7 +115,7 @@ def default_embedder() -> Embedder:
 
 def unit(vectors: Vectors) -> Vectors:
     """Return the vectors scaled to length 1. Zeros stay zeros."""
-    lengths: Vectors = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
+    lengths: Any = np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
     scaled: Vectors = vectors / np.maximum(lengths, np.float32(1e-12))
     return scaled
 
