@@ -15,7 +15,7 @@ models: .venv/installed-dev  ## Download the models that some tests use (1.5 GB)
 	$(BIN)/python -m tests.support.models
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n auto
+	$(BIN)/python -m pytest -n auto --dist worksteal
 
 check: .venv/installed-dev  ## Lint all code, and check the source's types
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import gc
+import os
 from importlib.util import find_spec
 
 import pytest
@@ -7,9 +9,21 @@ from tests.support.needs import need
 from tests.support.postgres import Cluster, find_binaries
 from tests.support.scrapy import Scrapy
 from tests.support.web import Site
+from tests.support.word_lists import keep_word_lists
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+keep_word_lists()
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests also wait, for delays and timeouts."""
+    return min((os.cpu_count() or 1) + 1, 8)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk through all that is imported
 
 
 @pytest.fixture

@@ -35,8 +35,11 @@ _DOWNLOAD = (
 
 
 def need_model(name):
-    """Return a model's folder, or skip. This may skip anywhere, since a hub may lack a model."""
-    return _folder(name) or pytest.skip(f"needs the model {name}: run `make models`")
+    """Return a model's folder, or skip. This may skip anywhere, since a hub may refuse a model."""
+    return _folder(name) or pytest.skip(
+        f"NOT TESTED: the model {name} is missing. Either `make models` has not run, or the hub "
+        "refused it, which is skipped even with FOCUSED_TEST_EVERYTHING"
+    )
 
 
 def _folder(name):
@@ -53,8 +56,8 @@ def download_all():
             command = [sys.executable, "-c", _DOWNLOAD, name, weights]
             try:
                 subprocess.run(command, check=True, timeout=_DOWNLOAD_SECONDS)
-            except subprocess.SubprocessError as error:
-                print(f"The tests of {name} will be skipped ({type(error).__name__})", flush=True)
+            except subprocess.SubprocessError:
+                print(f"{name} could not be had, so its tests will be skipped", flush=True)
     if not any(map(_folder, WEIGHTS)):
         sys.exit("No model could be downloaded from the Hugging Face hub")
 

@@ -23,6 +23,9 @@ os.environ["FOCUSED_SEARCH_URL"] = f"http://127.0.0.1:{_closed.getsockname()[1]}
 # Nor may a test download a model. One that serves a hub of its own turns this off.
 os.environ["HF_HUB_OFFLINE"] = "1"
 
+# Where this is set, as in many containers, every new process would compile the whole project.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+
 # Forking from a process that has done the imports saves seconds on each command. Pools of threads
 # would not survive the fork.
 os.environ |= {"OMP_NUM_THREADS": "1", "TOKENIZERS_PARALLELISM": "false"}
@@ -125,10 +128,12 @@ def crawl_words(**arguments):
 
 
 def wait_until(condition):
-    deadline = time.monotonic() + 60
+    """Ask less and less often, since asking may itself be work."""
+    began = time.monotonic()
     while not condition():
-        assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.005)
+        waited = time.monotonic() - began
+        assert waited < 60, "the condition never came true"
+        time.sleep(min(0.005 + waited / 50, 0.1))
 
 
 def _main(words, folder, outputs, env, limits):

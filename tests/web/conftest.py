@@ -9,6 +9,7 @@ from types import SimpleNamespace
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
+from jinja2 import BytecodeCache
 from parsel import Selector
 
 from focused.store.locks import is_in_use
@@ -73,12 +74,30 @@ class Page(Selector):
     url = ""
 
 
+class CompiledTemplates(BytecodeCache):
+    """Every test has an app of its own, which would compile the same templates again."""
+
+    def __init__(self):
+        self._codes = {}
+
+    def load_bytecode(self, bucket):
+        bucket.code = self._codes.get((bucket.key, bucket.checksum))
+
+    def dump_bytecode(self, bucket):
+        self._codes[bucket.key, bucket.checksum] = bucket.code
+
+
+TEMPLATES = CompiledTemplates()
+
+
 class Visitor:
     """Uses the page in this process, as a browser without scripts would."""
 
     def __init__(self, folder, spacy_model=None, shared_job=""):
         self.folder = JobFolder(folder, ["DOWNLOAD_DELAY=0", "RETRY_TIMES=0"], shared_job)
-        self._client = create_app(self.folder, "secret", spacy_model).test_client()
+        app = create_app(self.folder, "secret", spacy_model)
+        app.jinja_env.bytecode_cache = TEMPLATES
+        self._client = app.test_client()
 
     def send(self, path, form=None, status=200, headers=None, **query):
         if "token=" not in path:
