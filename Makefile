@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# Many containers set this, and every process would then compile the project anew.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo demo-page install models test check
 

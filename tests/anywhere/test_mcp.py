@@ -13,12 +13,12 @@ from tests.support.web import Reply, page, prose
 
 need(find_spec("mcp"), "the mcp extra")
 
-from mcp import Client, StdioServerParameters  # noqa: E402
-
 from focused.mcp.tools import Tools  # noqa: E402
 
 
 def converse(folder, talk, *words):
+    from mcp import Client, StdioServerParameters  # slow, so not for every worker's collection
+
     server = StdioServerParameters(
         command=sys.executable,
         args=["-m", "focused", "mcp", "jobs", "-s", "DOWNLOAD_DELAY=0", *words],

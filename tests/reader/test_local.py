@@ -71,14 +71,17 @@ def test_python_can_exit_while_a_thread_is_reading():
     need_model(JUDGING_MODEL)
     program = """
         import threading, time
-        from tests.reader.test_local import KIWI, LocalReader, criteria_of
+        from focused.extract import Document
+        from focused.reader.local import LocalReader
+        from focused.topic.conditions import criteria_of
         reader, has_read = LocalReader(), threading.Event()
         def read_on():
             for _ in range(1000):
-                reader.read(KIWI, criteria_of(None, "cannot fly"))
+                reader.read(Document(text="The kiwi walks. " * 20), criteria_of(None, "cannot fly"))
                 has_read.set()
         threading.Thread(target=read_on, daemon=True).start()
-        has_read.wait(100), time.sleep(0.02)
+        assert has_read.wait(100)
+        time.sleep(0.02)
     """
     subprocess.run([sys.executable, "-c", dedent(program)], cwd=ROOT, check=True, timeout=120)
 
