@@ -72,8 +72,11 @@ class Catalog:
         return [name for name in names if name not in FIELDS]
 
     def languages(self) -> list[str]:
-        rows = self._database.run("SELECT DISTINCT language FROM pages")
-        return sorted(language for (language,) in rows if language)
+        """Step from one language to the next in the index. DISTINCT would read all pages."""
+        found, query = [""], "SELECT min(language) FROM pages WHERE language > ?"
+        while language := self._database.run(query, found[-1:])[0][0]:
+            found.append(language)
+        return sorted(found[1:])
 
     def count_by_language(self) -> list[tuple[str, int, int]]:
         """Return each language with the number of its pages, and of its relevant ones."""

@@ -25,16 +25,16 @@ class Cells:
 
     def of_pages(self, keys: Iterable[int]) -> defaultdict[int, dict[str, Cell]]:
         """Return the cells of the job's own columns, by page and by name."""
-        condition, value = self._database.among("key", keys)
-        rows = self._database.run(
-            f"SELECT name, own_columns.digest, key, {_CELL} FROM own_columns LEFT JOIN cells "
-            f"ON cells.digest = own_columns.digest AND {condition} ORDER BY place",
-            [value],
-        )
-        blank = {name: Cell(digest, is_filled=False) for name, digest, *_ in rows}
+        # Given a join with the columns, SQLite would go through the cells of all pages.
+        columns, names = self.columns(), defaultdict(list)
+        for name, digest in columns.items():
+            names[digest].append(name)
+        blank = {name: Cell(digest, is_filled=False) for name, digest in columns.items()}
         found: defaultdict[int, dict[str, Cell]] = defaultdict(blank.copy)
-        for name, digest, key, *cell in rows:
-            if key is not None:
+        condition, value = self._database.among("key", keys)
+        query = f"SELECT key, digest, {_CELL} FROM cells WHERE {condition}"
+        for key, digest, *cell in self._database.run(query, [value]) if columns else ():
+            for name in names[digest]:
                 found[key][name] = _to_cell(digest, *cell)
         return found
 

@@ -70,6 +70,8 @@ class Postgres:
                 "plan_cache_mode": "force_generic_plan",
                 "default_toast_compression": "lz4",
             }
+        else:
+            self._settings["work_mem"] = "32MB"  # in which a common word's pages can be sorted
         self._is_part_of_more = False
         self._failure: StoreError | None = None
         try:

@@ -4,3 +4,5 @@
 -- the text. They stay in the row, and the text moves out of it. An earlier page has NULL.
 ALTER TABLE IF EXISTS words ADD COLUMN repeats text COLLATE "C",
     ALTER repeats SET STORAGE MAIN, SET (toast_tuple_target = 128);
+
+CREATE INDEX pages_by_language ON pages (language);

@@ -60,11 +60,12 @@ class PostgresIndex:
         shown = "hidden = '' AND status != 'gone'"
         if match.languages:
             shown += f" AND language = ANY({sql.value([*match.languages])}::text[])"
+        # The matches are sorted first, so that no more pages are looked up than the limit takes.
         return self._database.run(
-            f"WITH matching AS MATERIALIZED (SELECT page, sum(rank) AS found "
-            f"FROM ({ranks}) ranks GROUP BY page HAVING {has_parts}) "
-            f"SELECT id, found FROM matching JOIN pages ON id = page WHERE {shown} "
-            f"ORDER BY found DESC, id LIMIT {sql.value(limit)}",
+            f"SELECT page, found FROM (SELECT page, sum(rank) AS found FROM ({ranks}) ranks "
+            f"GROUP BY page HAVING {has_parts} ORDER BY found DESC, page OFFSET 0) matching "
+            f"WHERE (SELECT {shown} FROM pages WHERE id = page) "
+            f"ORDER BY found DESC, page LIMIT {sql.value(limit)}",
             sql.values,
         )
 
