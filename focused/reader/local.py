@@ -18,6 +18,7 @@ from focused.scorers.scorer import logistic
 from focused.text.embeddings import tidy
 from focused.text.model_files import ModelFiles, first_line
 from focused.topic.conditions import Condition
+from focused.utils.memory import release_free_memory
 
 JUDGING_MODEL = "MoritzLaurer/deberta-v3-base-zeroshot-v2.0"
 ANSWERING_MODEL = "deepset/tinyroberta-squad2"
@@ -159,3 +160,4 @@ def _loading(model: str) -> Iterator[None]:
         cause = first_line(error)
         named = cause if repr(model) in cause else f"model {model!r} cannot be loaded: {cause}"
         raise ReaderError(named) from error
+    release_free_memory()

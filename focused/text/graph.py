@@ -6,6 +6,7 @@ Exporting one in the usual way needs PyTorch, and many models on the hub come wi
 import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -32,22 +33,28 @@ class Graph:
         self._inputs: list[bytes] = []
         self._nodes: list[bytes] = []
         self._constants: list[bytes] = []
-        self._matrices: dict[str, Any] = {}
-        """The large constants, which are handed over beside the model to save two copies."""
+        self._folder = TemporaryDirectory(prefix="focused-", ignore_cleanup_errors=True)
+        """The matrices wait here. The runtime lays each out anew, and would else hold all twice."""
 
     def session(self, output: str) -> Any:
         """Return the finished network, ready to run."""
         model = onnx_format.model(self._nodes, self._constants, self._inputs, output)
+        self._constants.clear()
         release_free_memory()
-        session = open_session(model, self._matrices)
-        self._matrices.clear()  # the session has its own copy
+        with self._folder as folder:
+            Path(folder, "model").write_bytes(model)
+            session = open_session(Path(folder, "model"))
         release_free_memory()
         return session
 
     def table(self, name: str) -> Callable[[Iterable[int]], Vectors]:
         """Return a reader of a table's rows. A text needs few of them, so they stay on disk."""
-        rows = self._open().get_slice(self._keys[name])
-        return lambda ids: np.concatenate([rows[at : at + 1] for at in ids], dtype=np.float32)
+
+        def read(ids: Iterable[int]) -> Vectors:
+            rows = self._open().get_slice(self._keys[name])
+            return np.concatenate([rows[at : at + 1] for at in ids], dtype=np.float32)
+
+        return read
 
     def weight(self, name: str) -> Vectors:
         return np.asarray(self._open().get_tensor(self._keys[name]), np.float32)
@@ -74,8 +81,8 @@ class Graph:
 
     def constant(self, array: NDArray[Any]) -> str:
         name = f"constant{len(self._constants)}"
-        if is_matrix := array.ndim > 1:
-            self._matrices[name] = onnxruntime.OrtValue.ortvalue_from_numpy(array)
+        if is_matrix := array.ndim == 2:
+            array.tofile(Path(self._folder.name, name))
         self._constants.append(onnx_format.tensor(name, array, is_external=is_matrix))
         return name
 
@@ -89,11 +96,11 @@ class Graph:
         return safe_open(self._path, "numpy")
 
 
-def open_session(model: Path | bytes, matrices: dict[str, Any] | None = None) -> Any:
+def open_session(model: Path) -> Any:
     """Load an ONNX model. It leaves half of the cores to the crawl."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = min(max((os.cpu_count() or 1) // 2, 1), 4)
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    if matrices:
-        options.add_external_initializers(list(matrices), list(matrices.values()))
+    # An arena keeps the most that any run has needed, and models cannot share it.
+    options.enable_cpu_mem_arena = options.enable_mem_pattern = False
     return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -45,7 +45,7 @@ def value_info(name: str, kind: DTypeLike, shape: Iterable[str | int]) -> bytes:
 
 
 def tensor(name: str, array: NDArray[Any], *, is_external: bool) -> bytes:
-    """Return a `TensorProto`, with the array's values unless the runtime gets them separately."""
+    """Return a `TensorProto`, with the array's values unless they are in a file of that name."""
     header = _message({1: array.shape, 2: _element_type(array.dtype), 8: name})
     if is_external:
         return header + _message({13: _message({1: "location", 2: name}), 14: 1})
