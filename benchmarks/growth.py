@@ -24,6 +24,7 @@ def main() -> None:
         for count in _MARKS:
             job = shutil.copytree(folder / "job", Path(scratch, f"{count} marks"))
             _report(f"{count} marks", _mark(job, folder / "pages.jsonl", count))
+            _report(f"A run of 10 pages after {count} marks", _resume(job))
 
 
 def _crawl(running: Running, folder: Path, columns: int) -> Cost:
@@ -49,6 +50,10 @@ def _mark(job: Path, feed: Path, count: int) -> Cost:
     urls = [json.loads(line)["url"] for line in feed.read_text().splitlines()[:count]]
     marks = "--yes", *urls[::2], "--no", *urls[1::2]
     return measure([sys.executable, "-m", "scrapy", "mark", str(job), *marks])
+
+
+def _resume(job: Path) -> Cost:
+    return measure(crawl_command(max_pages=_PAGES + 10, JOBDIR=job, DOWNLOAD_DELAY=0))
 
 
 def _report(work: str, cost: Cost) -> None:

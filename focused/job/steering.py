@@ -111,7 +111,10 @@ def _learn(store: Store, options: Options) -> None:
         store.apply(change)
         entries.trim(change)
 
+    known = dict(strategy.known_marks())
     Feedback(store, apply, entries, strategy).poll(math.inf)
+    if strategy.known_marks() != known:
+        store.set_fact("strategy", strategy.snapshot())
 
 
 def _move_links(store: Store) -> None:

@@ -8,7 +8,7 @@ from focused.judges.relevance import by_model
 from focused.net.urls import hash_of, is_within
 from focused.store import Change, State, Store
 from focused.strategies import Strategy
-from focused.verdict import MARKS, UNDECIDED, Judge
+from focused.verdict import MARK_OF, MARKS, UNDECIDED, Judge
 
 MOST_REJUDGED = 5000
 """New marks revise the verdicts on this many pages at most, the most doubtful first."""
@@ -30,8 +30,8 @@ class Feedback:
         self._store, self._apply, self._entries = store, apply, entries
         self._strategy = strategy
         self._marks = store.verdicts.marks(of_present_topic=True)
-        self._taught: dict[int, str] = {}
-        """The marks that the strategy has been given. Each run gives it all of them again."""
+        self._taught = {key: MARK_OF[passes] for key, passes in strategy.known_marks().items()}
+        """The marks that the strategy has been given."""
         self._unjudged: list[int] | None = None
         self._question = store.verdicts.rules().question
         # What the strategy has stored may lack the last readings of an earlier run.

@@ -84,6 +84,10 @@ class Strategy:
         """
         return ()
 
+    def known_marks(self) -> Mapping[int, bool]:
+        """Return, by their pages' keys, the marks that a resumed job need not give again."""
+        return {}
+
     def note_readings(self, passes: Mapping[int, bool]) -> None:
         """Learn, for later ratings, whether a reader has passed the pages with these keys."""
 

@@ -411,3 +411,17 @@ def test_a_poor_host_is_tried_at_its_section_for_the_topic():
     web |= {f"{blog}/heron": tax_page(0, *menu)} | {url: page(name) for url, name in menu}
     fetched = order(Learned, web, count=110)
     assert [url for url in fetched if "/category/" in url] == [f"{blog}/category/herons/"]
+
+
+def test_a_snapshot_tells_which_marks_need_no_teaching_again(monkeypatch):
+    monkeypatch.setattr(memory, "MAX_PAGES", 6)
+    monkeypatch.setattr(memory, "MAX_MARKS", 2)
+    walked = walk(strategy := Learned(Topic("heron")), endless())
+    marks = {url: "/b" in url for url in take(walked, 20)}
+    for url, mark in [*marks.items(), (taken_back := "/", None)]:
+        strategy.mark(walked.fetch(HOME + url[1:]), entry(walked, url), mark, walked)
+    resumed = Learned(Topic("heron"))
+    resumed.restore(msgpack.unpackb(msgpack.packb(strategy.snapshot()), strict_map_key=False))
+    assert len(resumed.memory.pages) < 10
+    del marks[taken_back]
+    assert resumed.known_marks() == {entry(walked, url).key: mark for url, mark in marks.items()}

@@ -167,6 +167,8 @@ class Memory:
         self.examples = 0
         self.given = 0
         """The number of examples and counter-examples."""
+        self.earlier_marks: dict[int, bool] = {}
+        """The marks as they stood when pages were last forgotten."""
 
     @property
     def fetched(self) -> slice:
@@ -183,6 +185,15 @@ class Memory:
         rows = np.flatnonzero(self.pages.link == self.link_numbers.get(key, -2))
         return int(rows[-1]) if len(rows) else None
 
+    def marks(self) -> dict[int, bool]:
+        """Return the marks that were learned from, by key, also those of forgotten pages."""
+        marks, pages = dict(self.earlier_marks), self.pages
+        for row in range(self.given, len(pages)):
+            marks.pop(key := self.keys[pages.link[row]], None)
+            if pages.is_marked[row]:
+                marks[key] = bool(pages.verdict[row])
+        return marks
+
     @contextmanager
     def unchanged(self) -> Iterator[None]:
         """Remove, on exit, the rows that were added within this context."""
@@ -196,7 +207,7 @@ class Memory:
 
     def forget(self) -> None:
         """Drop the oldest pages and edges, and whatever only they referred to."""
-        pages, edges = self.pages, self.edges
+        pages, edges, self.earlier_marks = self.pages, self.edges, self.marks()
         is_recent = np.arange(len(pages))[::-1] < _KEPT_SHARE * MAX_PAGES
         is_mark = pages.is_marked & (np.cumsum(pages.is_marked[::-1])[::-1] <= MAX_MARKS)
         new_page = pages.keep(is_recent | is_mark | (pages.link < 0))
@@ -211,6 +222,7 @@ class Memory:
             "tables": [table.dump() for table in self._tables()],
             "terms": list(self.term_numbers),
             "keys": list(self.keys),
+            "marks": dict(self.earlier_marks),
             "given": [self.examples, self.given],
         }
 
@@ -222,6 +234,7 @@ class Memory:
         self.link_numbers.update((key, number) for number, key in enumerate(self.keys))
         self.term_numbers.update((term, number) for number, term in enumerate(dumped["terms"]))
         self.examples, self.given = dumped["given"]
+        self.earlier_marks = dict(dumped.get("marks", {}))
 
     def _forget_links(self) -> None:
         last_seen = np.zeros(len(self.links), np.int64)

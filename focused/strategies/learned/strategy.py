@@ -89,6 +89,7 @@ class Learned(Strategy):
         self, page: ScoredPage, entry: Entry, is_relevant: bool | None, entries: Entries
     ) -> Iterable[Entry]:
         memory, is_marked = self.memory, is_relevant is not None
+        memory.earlier_marks.pop(entry.key, None)
         verdict = self._verdict(page) if is_relevant is None else float(is_relevant)
         if (row := memory.page_of(entry.key)) is None:
             if not is_marked:
@@ -103,6 +104,9 @@ class Learned(Strategy):
         changed = self._review(entries, [])
         self._make_room()
         return changed
+
+    def known_marks(self) -> Mapping[int, bool]:
+        return self.memory.marks()
 
     def note_readings(self, passes: Mapping[int, bool]) -> None:
         pages = self.memory.pages

@@ -4,7 +4,7 @@ import numpy as np
 
 from focused.scorers import ScoredPage
 from focused.strategies.learned import marks
-from focused.strategies.learned.memory import Memory
+from focused.strategies.learned.memory import MAX_LINKS, Memory
 from focused.strategies.table import Floats, Groups, Ints, from_bytes, unit
 from focused.topic import as_written
 
@@ -101,7 +101,9 @@ def find_directions(memory: Memory) -> None:
         surprise = links.outcome[judged] - links.outcome[judged].mean()
         total = surprise @ from_bytes(links.vector[judged])
         directions.good_links[:] = total / (np.abs(surprise).sum() + 4)
-    compare_links(memory, slice(None))
+    # A huge page's links stand in memory all at once, and as floats they would take 50 MB more.
+    for start in range(0, len(links), 2 * MAX_LINKS):
+        compare_links(memory, slice(start, start + 2 * MAX_LINKS))
 
 
 def compare_links(memory: Memory, chosen: Ints | slice) -> None:
