@@ -1,6 +1,6 @@
 """The item that the crawl exports for each page."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import ItemsView, Iterator, Mapping
 from types import MappingProxyType
 from typing import Any, Self
 
@@ -31,8 +31,13 @@ class PageItem(Item):
     @classmethod
     def of(cls, record: Record) -> Self:
         # Lists are copied, so that a pipeline's changes can be told from what is stored.
-        fields = record.fields().items()
-        return cls({name: [*value] if isinstance(value, list) else value for name, value in fields})
+        item, fields = cls(), record.fields()
+        item._values = fields | {name: [*it] for name, it in fields.items() if isinstance(it, list)}
+        return item
+
+    def items(self) -> ItemsView[str, Any]:
+        """Scrapy's would look up the fields one by one."""
+        return self._values.items()
 
     def __getitem__(self, name: str) -> Any:
         """Return a field. An optional one is not listed, so only a feed that names it gets it."""

@@ -19,7 +19,7 @@ from focused.core.async_frontier import AsyncFrontier
 from focused.core.components import frontier_of, is_focused, job_of, outcome_of, seeds_scheduled
 from focused.core.failures import DROPPED, PAUSED, Refused, refusal_of
 from focused.core.meta import FINDINGS, FOUND_ON, KIND
-from focused.core.scrapy_internals import open_files_limit
+from focused.core.scrapy_internals import open_files_limit, wake_engine
 from focused.core.serialization import OWN_ERRBACK, RequestSerializer
 from focused.dupefilter import is_second_chance, is_seed, key_of_request
 from focused.job.job import Job
@@ -57,10 +57,7 @@ class FrontierScheduler(BaseScheduler):
         self._is_running = self._should_ask = self._is_asking = False
         self._timer: asyncio.Handle | None = None
         """Set while every host with a waiting link needs rest."""
-        self._waker: asyncio.Handle | None = None
         self._saver = create_looping_call(self._save)
-        # The engine asks an empty scheduler again after 5 s, or whenever a request is scheduled.
-        self._wake_up = Request("data:,", dont_filter=True)
         frontier.on_change(self._ask_again)
         crawler.signals.connect(self._on_seeds_scheduled, seeds_scheduled)
         crawler.signals.connect(self._on_idle, signals.spider_idle)
@@ -76,9 +73,8 @@ class FrontierScheduler(BaseScheduler):
 
     def close(self, reason: str) -> Any:
         self._is_running = False
-        for timer in (self._timer, self._waker):
-            if timer:
-                timer.cancel()
+        if self._timer:
+            self._timer.cancel()
         self._saver.stop()
         self._save()
         return self.dupefilter.close(reason)
@@ -94,8 +90,6 @@ class FrontierScheduler(BaseScheduler):
 
     def enqueue_request(self, request: Request) -> bool:
         """Let a request wait in the frontier at its `priority`. Return False for a duplicate."""
-        if request is self._wake_up:
-            return False
         url = resolve(request.url)
         # Scrapy exempts start requests from the dupefilter, which would fetch a seed twice.
         is_filtered = not request.dont_filter or is_seed(request)
@@ -209,13 +203,8 @@ class FrontierScheduler(BaseScheduler):
         self._wake_engine()
 
     def _wake_engine(self) -> None:
-        if self._is_running and self._waker is None:
-            self._waker = asyncio.get_running_loop().call_soon(self._schedule_wake_up)
-
-    def _schedule_wake_up(self) -> None:
-        self._waker = None
-        if self._crawler.engine.spider is not None:
-            self._crawler.engine.crawl(self._wake_up)
+        if self._is_running:
+            wake_engine(self._crawler)
 
     def _save(self) -> None:
         if self._frontier.is_open:

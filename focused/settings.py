@@ -100,6 +100,7 @@ RETRY_GIVE_UP_LOG_LEVEL = "DEBUG"  # the summary counts these
 # Speed: a page has one item, and Scrapy starts this many tasks for each response.
 CONCURRENT_ITEMS = 1
 WARN_ON_GENERATOR_RETURN_VALUE = False
+STATS_CLASS = "focused.core.scrapy_internals.Stats"
 
 FOCUSED_ALLOW_PRIVATE = False
 FOCUSED_REFUSE_PRIVATE = False  # `scrapy mcp` sets it, since its client may name any host

@@ -52,7 +52,7 @@ def run_spider(settings: Settings, spider: type[Spider], arguments: Mapping[str,
 def _collect_garbage_less_often() -> None:
     """At Python's usual pace, the collector would go through the crawl's caches again and again."""
     gc.freeze()
-    gc.set_threshold(20_000, 10, 10)
+    gc.set_threshold(100_000, 10, 10)
 
 
 def _allow_many_connections() -> None:

@@ -10,6 +10,7 @@ from scrapy import Request
 from scrapy.core.downloader.handlers.http11 import HTTP11DownloadHandler
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from scrapy.statscollectors import MemoryStatsCollector
 
 from focused.core.failures import PAUSED, Refused
 
@@ -25,6 +26,12 @@ _MOST_IDLE_CONNECTIONS = 1000
 
 def has_proxy_from_environment(request: Request) -> bool:
     return bool(request.meta.get("_scheme_proxy"))
+
+
+def wake_engine(crawler: Crawler) -> None:
+    """Have the engine ask the scheduler again. By itself, it would leave an empty one for 5 s."""
+    if slot := crawler.engine._slot:
+        slot.nextcall.schedule()
 
 
 async def process_item(crawler: Crawler, item: Any, response: Response) -> bool:
@@ -47,6 +54,12 @@ def not_holding_back(crawler: Crawler, response: Response) -> Iterator[None]:
         yield
     finally:
         slot.max_active_size -= len(response.body)
+
+
+class Stats(MemoryStatsCollector):
+    """Scrapy's statistics, less a check for outdated calls that costs more than they do."""
+
+    __getattribute__ = object.__getattribute__
 
 
 class HttpHandler(HTTP11DownloadHandler):

@@ -39,6 +39,7 @@ _BY_TAG = {
     **dict.fromkeys(("nav", "aside", "footer", "dialog"), Part.BOILERPLATE),
     "noscript": Part.SUSPECT,  # usually "turn on JavaScript", but at times the whole page
 }
+_TELLING_TAGS = {*_BY_TAG, "form", "button"}
 _BY_ROLE = {
     "main": Part.MAIN,
     "banner": Part.HEADER,
@@ -101,6 +102,8 @@ def parts_of(outline: Outline) -> Parts:
     identified = set(outline.tree.select("[id], [role], [aria-modal], [itemprop=comment]"))
     for block in outline.blocks:
         element, tag = block.element, block.tag
+        if tag not in _TELLING_TAGS and element not in identified and not element.attr("class"):
+            continue
         role, name = _role_and_id(element, tag) if element in identified else (None, None)
         if element in outline.menus:
             parts[block] = Part.BOILERPLATE

@@ -23,7 +23,7 @@ _BYLINE = re.compile(
 )
 _PARTICLES = word_set("and und et y e en og och & de del da di du van von der den la le al bin")
 _OFFER = re.compile(
-    r"\W*(?:subscribe (?:now|today|to (?:continue|keep|read|unlock|our))"
+    r"\W*+(?:subscribe (?:now|today|to (?:continue|keep|read|unlock|our))"
     r"|(?:sign (?:up|in)|log in|register) (?:\w+ ){0,3}?"
     r"(?:to (?:continue|keep) reading|to read |(?:to|for) our .*newsletter)"
     r"|already (?:a (?:subscriber|member)|have (?:an account|a subscription))\?"
@@ -37,7 +37,7 @@ _OFFER = re.compile(
     re.IGNORECASE,
 )
 _CONTROL = re.compile(
-    r"\W*(?:(?:skip|jump) to [\w ]{4,20}|(?:back|go|return) to top|share(?: \w+){0,3}:"
+    r"\W*+(?:(?:skip|jump) to [\w ]{4,20}|(?:back|go|return) to top|share(?: \w+){0,3}:"
     r"|share this(?: \w+)?|was this (?:\w+ )?helpful|zum inhalt springen|nach oben"
     r"|aller au contenu|saltar al contenido)\W*",
     re.IGNORECASE,

@@ -142,4 +142,4 @@ async def _rest_if_huge(response: Response) -> None:
 
 
 def _fields_of(item: Any) -> dict[str, Any]:
-    return dict(item) if isinstance(item, Mapping) else ItemAdapter(item).asdict()
+    return dict(item.items()) if isinstance(item, Mapping) else ItemAdapter(item).asdict()

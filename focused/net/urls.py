@@ -10,6 +10,8 @@ from urllib.parse import quote
 import can_ada
 
 _WEB_SCHEMES = ("http://", "https://")
+_FROM_THE_ROOT = ("/", *_WEB_SCHEMES)
+_REMEMBERED_LENGTH = 500
 _OTHER_SCHEME = re.compile(r"\s*(?!https?:)[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _UNRESERVED = frozenset(ascii_letters + digits + "-._~")
 _ESCAPE_OR_UNSAFE = re.compile(r"%[0-9a-fA-F]{2}|[%|^`{}\[\]\\']")
@@ -27,6 +29,10 @@ _NOISE_PARAMETER = re.compile(
 
 def resolve(href: str, base: str = "") -> str | None:
     """Return the http(s) URL that a browser would open, less fragment and password, or None."""
+    return _resolve_again(href, base) if len(href) <= _REMEMBERED_LENGTH else _resolve(href, base)
+
+
+def _resolve(href: str, base: str) -> str | None:
     try:
         url = can_ada.parse(base) + href if base else can_ada.parse(href)
     except (ValueError, TypeError):
@@ -44,15 +50,15 @@ def resolver(base: str) -> Callable[[str], str | None]:
     root, folder = f"{origin_of(base)}/", base.partition("?")[0].rpartition("/")[0] + "/"
 
     def resolve_link(href: str) -> str | None:
-        if href.startswith(("/", *_WEB_SCHEMES)):
+        if href.startswith(_FROM_THE_ROOT):
             return _resolve_again(href, root)
         is_path = ":" not in href and (href[:1].isalnum() or href.startswith("."))
-        return _resolve_again(href, folder) if is_path else resolve(href, base)
+        return _resolve_again(href, folder) if is_path else _resolve(href, base)
 
     return resolve_link
 
 
-_resolve_again = lru_cache(maxsize=20_000)(resolve)
+_resolve_again = lru_cache(maxsize=20_000)(_resolve)
 
 
 def has_other_scheme(href: str) -> bool:

@@ -24,6 +24,7 @@ _CHECKED = (
 _READ = (*SHORT_COLUMNS, *LONG_COLUMNS)
 
 _SELECT = f"SELECT id, {', '.join(_READ)} FROM pages JOIN contents ON page = id"
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 _BATCH = 100
 _PAGES_PER_BAND = 8
 
@@ -247,14 +248,14 @@ def _to_column(name: str, value: Any) -> Any:
     if value is None:
         return None
     if name in _LISTS or name == "amended":
-        return json.dumps(value, ensure_ascii=False, default=str)
+        return "[]" if value == [] else _to_json(value)
     return int(value) if name in _FLAGS else value
 
 
 def _to_record(row: Row) -> Record:
     values = dict(zip(_READ, row[1:], strict=True))
     for name in _LISTS:
-        values[name] = json.loads(values[name])
+        values[name] = [] if values[name] == "[]" else json.loads(values[name])
     for name in _FLAGS:
         values[name] = bool(values[name])
     if values["amended"] is not None:

@@ -211,7 +211,9 @@ class Sqlite:
                 other.run_aside(sql, rows)
 
     def among(self, column: str, numbers: Iterable[int]) -> tuple[str, Any]:
-        return f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(numbers))
+        if len(listed := list(numbers)) == 1:
+            return f"{column} = ?", listed[0]
+        return f"{column} IN (SELECT value FROM json_each(?))", json.dumps(listed)
 
     @contextmanager
     def atomic(self) -> Iterator[None]:

@@ -8,7 +8,7 @@ stem add up, which is how one list of words serves every analyzer.
 import json
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -34,41 +34,41 @@ class Background:
     documents = DOCUMENTS
 
     def __init__(self, analyzer: Analyzer, language: str) -> None:
-        self._rates: dict[str, float] = defaultdict(float)
+        self.rates: dict[str, float] = defaultdict(float)
         lexicon = analyzer.lexicon(language)
         synonyms = analyzer.synonyms_in(language, of_stems=True)
         for rate, words in _bands(DEFAULT_LANGUAGE if analyzer.is_classic else language):
             for word in words:
                 if word.isascii() and word.isalpha():
                     if word not in lexicon.stop_words:
-                        self._rates[lexicon.token(word)] += rate
+                        self.rates[lexicon.token(word)] += rate
                     continue
                 analysed = lexicon.analyse(word)
                 letters = analysed.line.split() if is_unspaced(word) else ()
                 for term in {*analysed.terms.split(), *letters}:
-                    self._rates[term] += rate
+                    self.rates[term] += rate
         if synonyms:
-            for term, rate in list(self._rates.items()):
+            for term, rate in list(self.rates.items()):
                 for first in set(synonyms.unify([term])) - {term}:
-                    self._rates[first] += rate
+                    self.rates[first] += rate
 
     @property
     def frequencies(self) -> dict[str, int]:
         """The number of documents that hold each listed term."""
-        return {term: document_frequency(rate) for term, rate in self._rates.items()}
+        return {term: document_frequency(rate) for term, rate in self.rates.items()}
 
     def idf(self, term: str) -> float:
         """Return log(N / DF)."""
-        if term not in self._rates and term.isascii() and term.isidentifier():
-            return _HIGHEST_IDF  # as for most terms that a crawl has not met yet
+        if term not in self.rates and term.isascii() and term.isidentifier():
+            return _HIGHEST_IDF
         return math.log(DOCUMENTS / document_frequency(self._rate(term)))
 
     def _rate(self, term: str) -> float:
         if term.isdigit():
-            return max(self._rates.get(term, 0.0), _NUMBER_RATE)
+            return max(self.rates.get(term, 0.0), _NUMBER_RATE)
         if " " in term:
             return _PHRASE_AFFINITY * self._rate_in_a_row(term.split())
-        rate = self._rates.get(term, 0.0)
+        rate = self.rates.get(term, 0.0)
         if is_unspaced(term) and len(pair := characters(term)) == 2:
             rate += self._rate_in_a_row(pair)  # the pair may also straddle two words
         return rate
@@ -98,6 +98,21 @@ class Idfs(dict[str, float]):
             self.clear()
         self[term] = idf = self.corpus.idf(term)
         return idf
+
+    def of(self, terms: Iterable[str]) -> list[float]:
+        """Look up many terms. A manual's names are not listed, and not worth remembering."""
+        if not isinstance(self.corpus, Background):
+            return [self[term] for term in terms]
+        known, listed = self.get, self.corpus.rates
+        return [
+            known(it)
+            or (
+                _HIGHEST_IDF
+                if it not in listed and it.isascii() and it.isidentifier()
+                else self[it]
+            )
+            for it in terms
+        ]
 
 
 def document_frequency(rate: float) -> int:

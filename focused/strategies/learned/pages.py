@@ -189,8 +189,7 @@ class PageReader:
         table, numbering = self._memory.terms, self._memory.term_numbers
         numbers = list(map(numbering.__getitem__, terms))
         if count := len(numbering) - len(table):
-            idfs = self._topic.idfs(language)
-            new = [idfs[term] for term in islice(reversed(numbering), count)][::-1]
+            new = self._topic.idfs(language).of(islice(reversed(numbering), count))[::-1]
             table.add(count, idf=new, site_idf=new, link_idf=log(len(self._memory.links) + 20))
         return numbers
 
@@ -207,7 +206,7 @@ class PageReader:
         in_opening = in_title.union(self._wording.terms(opening, language))
         words = list(counts)
         if len(words) > limit:
-            idfs = map(self._topic.idfs(language).__getitem__, words)
+            idfs = self._topic.idfs(language).of(words)
             weights = np.sqrt(np.fromiter(counts.values(), float)) * np.fromiter(idfs, float)
             heaviest = map(words.__getitem__, np.argsort(-weights, kind="stable")[:limit].tolist())
             words = list(dict.fromkeys([*heaviest, *sorted(in_opening & counts.keys())]))
