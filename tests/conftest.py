@@ -1,5 +1,4 @@
 import gc
-import os
 from importlib.util import find_spec
 
 import pytest
@@ -16,10 +15,10 @@ settings.load_profile("seeded")
 keep_word_lists()
 
 
-@pytest.hookimpl(optionalhook=True)
+@pytest.hookimpl(optionalhook=True, wrapper=True)
 def pytest_xdist_auto_num_workers():
     """One more than the cores, since tests also wait, for delays and timeouts."""
-    return min((os.cpu_count() or 1) + 1, 8)
+    return (yield) + 1
 
 
 def pytest_collection_finish():

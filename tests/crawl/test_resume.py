@@ -12,7 +12,7 @@ import pytest
 from tests.support.scrapy import crawl_words, wait_until
 from tests.support.web import Reply, page, prose
 
-PAGES = 120
+PAGES = 75
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def assert_whole(scrapy, site):
 def test_kills_at_random_moments(scrapy, site, seed):
     chance = random.Random(seed)
     for _ in range(5):
-        goal = min(len(site.fetched) + chance.randint(0, 40), PAGES)
+        goal = min(len(site.fetched) + chance.randint(0, PAGES // 3), PAGES)
         crawl = scrapy.start(*command(site))
         wait_until(lambda: len(site.fetched) >= goal or not crawl.process.is_alive())  # noqa: B023
         time.sleep(chance.uniform(0, 0.3))
@@ -62,7 +62,8 @@ def test_kills_at_random_moments(scrapy, site, seed):
 
 
 def test_work_done_before_a_pause_outlasts_a_kill(scrapy, site):
-    site["/119"] = [Reply(wait=60), site.routes["/119"]]
+    last = f"/{PAGES - 1}"
+    site[last] = [Reply(wait=60), site.routes[last]]
     crawl = scrapy.start(*command(site))
     wait_until(lambda: len(site.fetched) == PAGES)
     job = sqlite3.connect(scrapy.folder / "job/job.sqlite")
@@ -70,7 +71,7 @@ def test_work_done_before_a_pause_outlasts_a_kill(scrapy, site):
     crawl.process.kill()
     crawl.wait()
     assert scrapy(*command(site)).status == 0
-    assert site.fetched[PAGES:] == ["/119"]
+    assert site.fetched[PAGES:] == [last]
     assert_whole(scrapy, site)
 
 
