@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar
@@ -13,6 +14,8 @@ logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 
+_IDLE_TURN_SECONDS, _LONGEST_WAIT_SECONDS = 0.0005, 0.15
+
 
 class StoreExecutor:
     """One thread keeps the frontier and the strategy free of locks. A failure ends the crawl."""
@@ -21,6 +24,7 @@ class StoreExecutor:
         self._thread = ThreadPoolExecutor(1) if has_thread else None
         self._on_failure = on_failure
         self._long_work = asyncio.Lock()
+        self._gathering: asyncio.Task[None] | None = None
         self._is_closed = False
 
     async def call(self, function: Callable[..., Result], *args: Any) -> Result:
@@ -36,11 +40,14 @@ class StoreExecutor:
     async def call_in_steps(self, steps: Steps[Result]) -> Result:
         """Return the result of work that may be long. Only one such work runs at a time.
 
-        Its first pause is only long enough for the pages that came with it to catch up.
+        At its first pause, the other pages that have arrived catch up with it, so that the
+        strategy can rate them together. An idle crawl does not wait.
         """
         done: tuple[Result] | None = await self.call(advance, steps)
         if not done:
-            await asyncio.sleep(0)
+            if self._gathering is None or self._gathering.done():
+                self._gathering = asyncio.create_task(_lull())
+            await asyncio.shield(self._gathering)
             done = await self.call(advance, steps)
         if not done:
             async with self._long_work:
@@ -79,3 +86,13 @@ class StoreExecutor:
         self._is_closed = True
         if self._thread:
             self._thread.shutdown()
+
+
+async def _lull() -> None:
+    """Wait a moment for a turn of the event loop that finds next to nothing to do."""
+    began = now = time.thread_time()
+    while now - began < _LONGEST_WAIT_SECONDS:
+        await asyncio.sleep(0)
+        before, now = now, time.thread_time()
+        if now - before < _IDLE_TURN_SECONDS:
+            return

@@ -101,8 +101,8 @@ class LinkReader:
         is_next = np.array([link.is_next for link, _ in leads], np.bool_)
         pages.content_links[-1], pages.new_links[-1] = in_content.sum(), (is_new & in_content).sum()
         links.finder[numbers[is_new]] = links.series[own]
-        if pages.is_listing[-1]:
-            self._continue_series(own, numbers[is_next & is_new])
+        if pages.is_listing[-1] and len(further := numbers[is_next & is_new]):
+            self._continue_series(own, further)
 
         enough = np.where(in_content, _SIGHTINGS, _MENU_SIGHTINGS)
         places = np.flatnonzero((self._sightings(numbers, in_content) <= enough) & (numbers != own))
@@ -175,6 +175,8 @@ class LinkReader:
         is_new = (hashes != links.last_anchor[numbers]) & ~links.is_further_page[numbers]
         links.last_anchor[numbers] = hashes
         changed, anchors = numbers[is_new], [anchors[at] for at in np.flatnonzero(is_new).tolist()]
+        if not (anchors or are_embedded):
+            return
         for column, values in (
             (links.anchor_clauses, [self._pages.names_topic(each, language) for each in anchors]),
             (links.hub_words, [wording.hub_share(each, language) for each in anchors]),
@@ -182,11 +184,10 @@ class LinkReader:
         ):
             np.maximum.at(column, changed, np.array(values, np.float64))
         self._add_words(changed, anchors, language)
-        if anchors and not are_embedded:
+        if not are_embedded:
             vectors = self._topic.embedder.embed(list(map(_plain, anchors)))
             links.vector[changed] = to_bytes(unit(from_bytes(links.vector[changed]) + vectors))
-        if are_embedded or anchors:
-            compare_links(self._memory, numbers if are_embedded else changed)
+        compare_links(self._memory, numbers if are_embedded else changed)
 
     def _add_words(self, numbers: Ints, texts: list[str], language: str) -> None:
         terms = [self._wording.terms(_plain(text), language)[:_LINK_TERMS] for text in texts]

@@ -1,7 +1,9 @@
-"""What the pages that the user has marked, or a reader has read, say about all others."""
+"""Pages whose verdict a mark, a reader or the scorer has fixed, and what they say of the others."""
 
 import numpy as np
 
+from focused.scorers import ScoredPage, Topic
+from focused.scorers.topic import SCORERS
 from focused.strategies.learned.memory import Memory
 from focused.strategies.table import Flags, Floats, Ints, from_bytes, logistic
 from focused.text.embeddings import Vectors, unit
@@ -9,10 +11,20 @@ from focused.text.embeddings import Vectors, unit
 NEAR_MISS = 0.3
 """The relevance of a page on the subject that fails a condition. Its links are still good."""
 
+_RULED_OUT = 0.05
 _SHARED_VARIANCE, _OWN_VARIANCE = 1.0, 20.0
 _NEWTON_STEPS, _LEAST_CURVATURE = 8, 0.15
 _STRONGEST_PULL, _MARKS_FOR_HALF_PULL = 1.5, 3
 _LINK_BONUS, _HUB_BONUS = 0.3, 0.7
+
+
+def fixed_verdict(topic: Topic, page: ScoredPage) -> float:
+    """Return the page's relevance if the model may not overrule the scorer, or else -1."""
+    if topic.scorer_name not in SCORERS:
+        return 0.95 if page.relevant else page.score / 2
+    has_exclusions = any(query.exclusions for query in topic.keywords)
+    has_exclusions |= bool(topic.about and topic.about.unwanted)
+    return 0.0 if has_exclusions and page.score < _RULED_OUT else -1.0
 
 
 def correction(memory: Memory, first: int) -> Floats:

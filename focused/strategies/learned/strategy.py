@@ -9,11 +9,10 @@ from zlib import crc32
 import numpy as np
 
 from focused.scorers import ScoredPage, Topic
-from focused.scorers.topic import SCORERS
 from focused.store.entry import Entry, State
 from focused.strategies.learned import link_signals, vocabulary
 from focused.strategies.learned.links import Leads, LinkReader
-from focused.strategies.learned.marks import NEAR_MISS, link_bonus
+from focused.strategies.learned.marks import NEAR_MISS, fixed_verdict, link_bonus
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals, shipped_model
 from focused.strategies.learned.page_signals import judge_pages, model_weight, recent_success
@@ -28,7 +27,7 @@ _VERSION = 2
 # The number of pages between reviews grows from 1 to 25, as each new page changes the model less.
 _PAGES_TO_LENGTHEN_PAUSE, _LONGEST_PAUSE = 35, 25
 _RECALLED = 40
-_SURELY_NOT, _RULED_OUT = 0.35, 0.05
+_SURELY_NOT = 0.35
 _FIRST_TRIALS, _TRIALS_A_PAGE = 4.0, 0.04
 
 
@@ -90,7 +89,7 @@ class Learned(Strategy):
     ) -> Iterable[Entry]:
         memory, is_marked = self.memory, is_relevant is not None
         memory.earlier_marks.pop(entry.key, None)
-        verdict = self._verdict(page) if is_relevant is None else float(is_relevant)
+        verdict = fixed_verdict(self.topic, page) if is_relevant is None else float(is_relevant)
         if (row := memory.page_of(entry.key)) is None:
             if not is_marked:
                 return []
@@ -121,7 +120,7 @@ class Learned(Strategy):
         with memory.unchanged():
             (link,) = self._enter([entry])
             template = self._templates.find(entry.host, page.document)
-            self._pages.add(page, template, link, self._verdict(page))
+            self._pages.add(page, template, link, fixed_verdict(self.topic, page))
             judge_pages(memory, self.model, self.setting(), len(memory.pages) - 1)
             return self._confidence_in(page, -1)
 
@@ -200,6 +199,9 @@ class Learned(Strategy):
 
     def _learn_from(self, visits: list[Visit]) -> list[Entry]:
         memory, pages, first = self.memory, self.memory.pages, len(self.memory.pages)
+        # New links are cheaper to read in one go.
+        alike = (visit.leads for visit in visits if visit.page.language == self._language)
+        self._enter([it for each in alike for _, it in each if it.key not in memory.link_numbers])
         for visit in visits:
             self._add_visit(visit)
         if is_review := self.pages_seen >= self._next_review:
@@ -231,12 +233,13 @@ class Learned(Strategy):
 
     def _add_page(self, page: ScoredPage, entry: Entry, template: set[str]) -> None:
         pages, links = self.memory.pages, self.memory.links
-        (link,) = self._enter([entry])
+        if (link := self.memory.link_numbers.get(entry.key)) is None:
+            (link,) = self._enter([entry]).tolist()
         links.is_open[link] = False
         is_new_host = links.host[link] not in links.host[pages.link[self.memory.fetched]]
         spent = is_new_host and entry.depth > 0
         self._trials = min(max(self._trials + _TRIALS_A_PAGE - spent, 0), _FIRST_TRIALS)
-        self._pages.add(page, template, link, self._verdict(page))
+        self._pages.add(page, template, link, fixed_verdict(self.topic, page))
         self._pages.discount_examples(template)
         pages.depth[-1] = entry.depth
 
@@ -252,15 +255,6 @@ class Learned(Strategy):
         marks = int(pages.is_marked.sum())
         weight = model_weight(self.topic, page, self.pages_seen, marks)
         return weight * float(pages.relevance[row]) + (1 - weight) * page.relevant
-
-    def _verdict(self, page: ScoredPage) -> float:
-        """Return the page's relevance if the model may not overrule the scorer, or else -1."""
-        topic = self.topic
-        if topic.scorer_name not in SCORERS:
-            return 0.95 if page.relevant else page.score / 2
-        has_exclusions = any(query.exclusions for query in topic.keywords)
-        has_exclusions |= bool(topic.about and topic.about.unwanted)
-        return 0.0 if has_exclusions and page.score < _RULED_OUT else -1.0
 
     def _rate_leads(self, leads: Sequence[Entry]) -> list[Entry]:
         """Rate one page's links, with what was learned up to the last review."""
