@@ -56,13 +56,16 @@ class Novelty:
         anchors = " ".join(islice(filter(is_anchor, content.lines), _SAMPLED_LINKS))
         text = "\n".join(filterfalse(is_anchor, content.lines))
         own = _without(echoes, text[:_SAMPLED_CHARACTERS])
-        is_known = self._exchange(_runs(own + _without(echoes, anchors), range(_RUN)), scope)
+        words = own + _without(echoes, anchors)
+        hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
+        is_known = self._exchange(_runs(hashes, range(_RUN)), scope)
         # A word is old if any known run holds it, so that old pieces in a new order are old too.
         is_old = np.zeros(len(is_known) + _RUN - 1, bool)
         for place in range(_RUN):
             is_old[place : place + len(is_known)] |= is_known
         # In a template, words that stand far apart go together as before; in a patchwork not.
-        plain = [word for word in own[:_SAMPLED_PAIRS] if not word.isdigit()]
+        is_number = np.fromiter(map(bytes.isdigit, own[:_SAMPLED_PAIRS]), bool)
+        plain = hashes[: len(is_number)][~is_number]
         is_paired = self._exchange(_runs(plain, (0, _FAR_APART)), scope)
         has_new_name = self._is_first(_name(page), scope)
         if np.count_nonzero(~is_old) >= max(_LEAST_NEW_WORDS, _NEW_SHARE * len(is_old)):
@@ -155,10 +158,9 @@ def _url_words(text: str) -> set[bytes]:
     return {*words_of(unquote_plus(text).replace("-", " ").replace("&", " ").replace("=", " "))}
 
 
-def _runs(words: list[bytes], places: Sequence[int]) -> NDArray[np.uint64]:
+def _runs(hashes: NDArray[np.uint64], places: Sequence[int]) -> NDArray[np.uint64]:
     """Return a hash for each word, of the words at these distances from it."""
-    hashes = np.fromiter(map(crc32, words), np.uint64, len(words))
-    runs = np.zeros(max(len(words) - places[-1], 0), np.uint64)
+    runs = np.zeros(max(len(hashes) - places[-1], 0), np.uint64)
     for place in places:
         runs = (runs ^ hashes[place : place + len(runs)]) * _MIX
     return runs

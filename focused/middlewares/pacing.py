@@ -101,7 +101,9 @@ class PacingMiddleware:
         """Start the host's delay at once, since a middleware may hold a failure back for long."""
         if url := request.meta.get(_SENT):
             host = host_of(url)
-            self._in_flight -= Counter([host])
+            self._in_flight[host] -= 1
+            if self._in_flight[host] <= 0:
+                del self._in_flight[host]
             self._pace.hold(host, self._pace.delay(host))
 
 

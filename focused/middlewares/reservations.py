@@ -50,7 +50,8 @@ class SiteReservations:
     async def add_to(self, document: Document, url: str, *, is_relevant: bool) -> None:
         """Add the site's reservations to a page's own. Call it within the page's turn."""
         origin = origin_of(url)
-        site = self._sites.setdefault(origin, _Site())
+        if (site := self._sites.get(origin)) is None:
+            site = self._sites[origin] = _Site()
         own = document.reservations.get("tdm")
         if own is False:
             site.freed.add(url)

@@ -78,9 +78,7 @@ def _count(page: ScoredPage, tokens: Tokens) -> int:
     if len(tokens) == 1 and tokens[0] in page.counts:
         return count + page.counts[tokens[0]]
     if page.has(tokens):
-        text, title = (
-            len([*islice(each.find(tokens), _MOST_OCCURRENCES)]) for each in page.passages
-        )
+        text, title = (each.count(tokens, _MOST_OCCURRENCES) for each in page.passages)
         count += text + TITLE_WEIGHT * title
     return count
 

@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from typing import Any, TypeVar
 
 from focused.text.lexicon import Lexicon, Tokens, Word
@@ -54,11 +54,14 @@ class Passage:
             aliases = ((at, word.aliases) for at, word in enumerate(self.words) if word.aliases)
             place = next(at for at, each in aliases if tokens[0] in each.split())
             yield place, place + 1
-        needle, offset = _needle(tokens), self._first_offset(tokens)
-        while offset >= 0:
-            last = offset + len(needle) - 2
-            yield self._string_at(offset), self._string_at(last) + 1
-            offset = self.index_text.find(needle, offset + 1, self._end)
+        length = len(" ".join(tokens))
+        for offset in self._all_offsets(tokens):
+            yield self._string_at(offset), self._string_at(offset + length) + 1
+
+    def count(self, tokens: Tokens, most: int) -> int:
+        """Return how many ranges `find` would yield, up to a limit."""
+        found = len([*islice(self._all_offsets(tokens), most)])
+        return min(found + self._is_alias(tokens), most)
 
     def as_written(self, tokens: Tokens) -> str:
         """Return the first words that these tokens stand for, or "" if there are none."""
@@ -98,6 +101,12 @@ class Passage:
     def _is_alias(self, tokens: Tokens) -> bool:
         return len(tokens) == 1 and tokens[0] in self._aliases
 
+    def _all_offsets(self, tokens: Tokens) -> Iterator[int]:
+        offset = self._first_offset(tokens)
+        while offset >= 0:
+            yield offset
+            offset = self.index_text.find(_needle(tokens), offset + 1, self._end)
+
     def _first_offset(self, tokens: Tokens) -> int:
         """The score, the matched words and the snippet all look for the same tokens."""
         if tokens not in self._offsets:
@@ -127,10 +136,14 @@ class _Sliced(Sequence[Item]):
 
     def __getitem__(self, index: int | slice) -> Any:
         place = range(len(self))[index]
-        if isinstance(place, range):
-            return [self[each] for each in place]
-        number = bisect_right(self._starts, place) - 1
-        return self._make(number)[place - self._starts[number]]
+        if isinstance(place, int):
+            return self[place : place + 1][0]
+        items: list[Item] = []
+        while (start := place.start + len(items)) < place.stop:
+            number = bisect_right(self._starts, start) - 1
+            before = self._starts[number]
+            items += self._make(number)[start - before : place.stop - before]
+        return items
 
 
 def _needle(tokens: Tokens) -> str:
