@@ -1,6 +1,7 @@
 """Crawl a generated web of 1,000 hosts, to show that a page costs the same late as early."""
 
 import argparse
+import resource
 import sqlite3
 import subprocess
 import time
@@ -24,8 +25,8 @@ class Reading(NamedTuple):
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
-    parser.add_argument("--pages", type=int, default=100_000)
-    parser.add_argument("--links", type=int, default=12, help="a page's links to random pages")
+    parser.add_argument("--pages", type=int, default=10_000)
+    parser.add_argument("--links", type=int, default=106, help="a page's links to random pages")
     args = parser.parse_args()
     web = Web(args.hosts, pages_per_host=20_000, random_links=args.links)
     with serving(web) as running, TemporaryDirectory() as folder:
@@ -41,10 +42,13 @@ def main() -> None:
         print("|---|--:|--:|--:|--:|--:|")
         tenth = args.pages // 10
         early = _report(readings, tenth // 2, tenth * 3 // 2)
+        _report(readings, 4 * tenth, 5 * tenth)
         late = _report(readings, args.pages - tenth, args.pages)
         print(f"A late page costs {late / early:.2f} times an early one.")
         seconds = _time_to_first_fetch(command(args.pages + 100), running)
         print(f"The job resumes, up to its first fetch, in {seconds:.1f} s.")
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        print(f"Both runs, to their ends, take {peak:.0f} MB at most.")
 
 
 def _watch(command: list[str], job: Path, feed: Path) -> list[Reading]:
