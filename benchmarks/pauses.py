@@ -16,14 +16,14 @@ from threading import Thread
 import numpy as np
 
 from benchmarks.processes import Cost, cpu_seconds, crawl_command, measure
-from benchmarks.web import QUERY, Web, serving
+from benchmarks.web import QUERY, Hit, Web, serving
 from focused.extensions.pausing import PAUSE_FILE
 from focused.net.urls import key_of
 
 _HOSTS, _LEAST_PAGES, _MOST_PAGES = 400, 1500, 10_000
 _PAGES_AFTER = 100
-_FIRST = 200
-"""The requests during which the crawler still loads its tables."""
+_FIRST_PAGES = 200
+"""The pages during which the crawler still loads its tables."""
 _TICK_SECONDS = 0.02
 _LARGE_PAGES = {"none": (0, 0), "words": (0, 5_500_000), "links": (400_000, 0)}
 
@@ -36,13 +36,15 @@ def main() -> None:
     print("|---|--:|--:|--:|--:|--:|")
     for name in [only] if only else _LARGE_PAGES:
         web = Web(_HOSTS, pages_per_host=1_000_000, large_page=_LARGE_PAGES[name])
-        pages, gaps, cost = _crawl(web)
-        figures = pages, fmean(gaps), max(gaps[:_FIRST]), max(gaps[_FIRST:]), cost.peak_megabytes
+        hits, gaps, cost = _crawl(web)
+        pages = [place for place, hit in enumerate(hits) if hit.answer == "page"]
+        early, late = gaps[: pages[_FIRST_PAGES]], gaps[pages[_FIRST_PAGES] :]
+        figures = len(pages), fmean(gaps), max(early), max(late), cost.peak_megabytes
         print(f"| {name} | {' | '.join(f'{figure:,.0f}' for figure in figures)} |", flush=True)
 
 
-def _crawl(web: Web) -> tuple[int, list[float], Cost]:
-    """Return the pages, the crawler's CPU milliseconds between each two requests, and its cost."""
+def _crawl(web: Web) -> tuple[list[Hit], list[float], Cost]:
+    """Return the requests, the crawler's CPU milliseconds between each two, and its cost."""
     clock: list[tuple[float, float]] = []
 
     def watch(pid: int) -> None:
@@ -64,7 +66,7 @@ def _crawl(web: Web) -> tuple[int, list[float], Cost]:
         if not _has_enough(job, large_page):
             raise SystemExit("the large page was not stored in time")
         used = np.interp([hit.at for hit in running.hits()], *np.transpose(clock))
-        return running.count("page"), (1000 * np.diff(used)).tolist(), cost
+        return running.hits(), (1000 * np.diff(used)).tolist(), cost
 
 
 def _has_enough(job: Path, large_page: str) -> bool:

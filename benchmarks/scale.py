@@ -26,7 +26,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--hosts", type=int, default=1000)
     parser.add_argument("--pages", type=int, default=10_000)
-    parser.add_argument("--links", type=int, default=106, help="a page's links to random pages")
+    parser.add_argument("--links", type=int, default=120, help="a page's links to random pages")
     args = parser.parse_args()
     web = Web(args.hosts, pages_per_host=20_000, random_links=args.links)
     with serving(web) as running, TemporaryDirectory() as folder:

@@ -18,6 +18,7 @@ from focused.utils.steps import Steps
 
 TOO_DEEP = "deeper than max_depth"
 _SNAPSHOT_SECONDS = 30
+_LINKS_OF_A_HUGE_PAGE = 10_000
 
 
 @dataclass(slots=True)
@@ -48,7 +49,7 @@ class Frontier:
         self._store, self._queue = store, queue
         self._outlinks = Outlinks(self.entries, scope, budget)
         self.wants_missing_bodies = False
-        self._unsaved_pages = 0
+        self._unsaved_pages = self._huge_visits = 0
         self._saved_at = time.monotonic()
         if learned := store.fact("strategy"):
             strategy.restore(learned)
@@ -120,7 +121,12 @@ class Frontier:
         if is_copy and all(lead.state is not State.NEW for _, lead in leads):
             return None  # it would only teach the strategy the same thing twice
         visit = Visit(page, entry, leads, self.entries)
-        yield from self.strategy.prepare(visit)
+        is_huge = len(leads) > _LINKS_OF_A_HUGE_PAGE
+        self._huge_visits += is_huge
+        try:
+            yield from self.strategy.prepare(visit)
+        finally:
+            self._huge_visits -= is_huge
         findings.links |= {lead.key: lead for _, lead in leads}
         changed = self.strategy.observe(visit)
         change.reranked += [each for each in changed or () if each.state is not State.NEW]
@@ -174,7 +180,8 @@ class Frontier:
         """Store what the strategy has learned, if that is due. Return whether it is."""
         is_due = is_last or time.monotonic() - self._saved_at > _SNAPSHOT_SECONDS
         has_grown = self._unsaved_pages * 4 > self._store.counts["pages"]
-        if self._unsaved_pages and (is_due or has_grown):
+        is_swollen = self._huge_visits and not is_last  # with links that it will soon forget
+        if self._unsaved_pages and (is_due or has_grown) and not is_swollen:
             self._store.set_fact("strategy", self.strategy.snapshot())
             self._store.set_fact("learned_words", self.strategy.learned_words())
             self._unsaved_pages, self._saved_at = 0, time.monotonic()
