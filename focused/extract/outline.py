@@ -45,6 +45,7 @@ _COMMENT_COUNTS = """a:is([href$="#comments"], [href$="#respond"], [href$="#disq
     span:is([class*=comments], [class*=comment-], [class*=comment_]):not(pre *, code *)"""
 _FOLDED = 80
 """Hidden text of this length is kept: it is a folded answer or a tab, and not a label."""
+_CARD_LINES = 12
 MAX_HREF = 10_000
 
 
@@ -148,6 +149,9 @@ class Outline:
         self._end_line(self.root)
         self.root.stop, self.root.last = len(self.blocks), len(self.lines)
         self.headings = [b for b in self.blocks if b.tag in HEADINGS and b.first < b.last]
+        for anchor in self.anchors:
+            if not anchor.text and anchor.block.tag in ("article", "li"):
+                self._link_heading(anchor)
 
     def resolve(self, href: str) -> str | None:
         """Return the URL that a reference on this page leads to, or None."""
@@ -213,6 +217,18 @@ class Outline:
                 self._walk(node, block)
             elif tag != "textarea":
                 self._pieces.append(node.text)
+
+    def _link_heading(self, overlay: Anchor) -> None:
+        """Give a card's heading to the empty link that styles stretch over the whole card."""
+        card = overlay.block
+        if card.last - card.first > _CARD_LINES or overlay.element.select_one("*"):
+            return
+        for number in range(card.first, min(card.first + 3, card.last)):
+            line = self.lines[number]
+            if line.block.tag in ("h2", "h3", "h4") and not line.anchor:
+                line.anchor, line.linked = overlay, 1.0
+                overlay.text, overlay.line = line.text, number
+                return
 
     def _read_menu(self, menu: Block) -> None:
         for element in menu.element.select("a[href], area[href]"):

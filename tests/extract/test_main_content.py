@@ -174,9 +174,11 @@ def post(number, heading="h2"):
         "<h1>Contents</h1><p>Start here.</p>" + each('<li><a href="/{n}">Chapter {n}</a>', 12),
         "<h1>2020</h1>" + each('<li>2020-05-04 <a href="/{n}">The heron returns {n}</a>'),
         "<h1>Birds</h1>" + each('<div><h2>Herons</h2><p>{blurb}</p><a href="/{n}">Mehr</a></div>'),
+        "<h1>Birds</h1>"
+        + each('<article><h2>Herons</h2><p>{blurb}</p><a href="/{n}"></a></article>'),
         *(f"<h1>Search results</h1>{teasers}" for teasers in TEASERS),
     ],
-    ids=range(8 + len(TEASERS)),
+    ids=range(9 + len(TEASERS)),
 )
 def test_a_listing_keeps_its_teasers(html):
     document = read(html)
@@ -196,8 +198,10 @@ def test_a_listing_keeps_its_teasers(html):
         "<h1>Ten binoculars</h1>"
         + each('<h2><a href="http://shop.test/{n}">Binoculars {n}</a></h2><p>{blurb}</p>', 10),
         "<p>Herons fish.</p><ul>" + each('<li><a href="/{n}">more</a>', 40),
+        "<h1>Steps</h1>" + each('<li><h2>Step</h2><p>{blurb}</p><a href="/{n}"><img src=i></a>'),
+        f'<article><h2>Roads</h2><p>{MORE}</p><a class=icon href="http://x.test/"></a></article>',
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_many_links_do_not_make_a_listing(html):
     assert read(html).kind == "content"
