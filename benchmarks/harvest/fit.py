@@ -2,6 +2,7 @@
 
 The first walks follow a plain guess. Each later round walks with the model that the earlier ones
 gave, so that it is fitted on the situations that it gets itself into (DAgger; Ross et al., 2011).
+The `host` network builds on these: fit it afterwards, with `python -m benchmarks.openweb --fit`.
 """
 
 import gc
@@ -20,7 +21,7 @@ import focused.strategies.learned
 from benchmarks.harvest.lessons import BEST_LINKS, Lessons
 from benchmarks.harvest.training import Array, averaged, train
 from benchmarks.testweb import MODES, Task, load_tasks
-from focused.strategies.learned.network import Model, Network, Signals
+from focused.strategies.learned.network import Model, Network, Signals, shipped_model
 from focused.strategies.table import Floats, Ints, logistic
 
 SUITES = ("everyday", "manuals", "portal", "tuning")
@@ -32,7 +33,7 @@ _MOST_PAGES = 130
 # Plain signs of the topic always count in its favour, and so does what the crawl has seen pay, even
 # on a site that is unlike all of these. The least slope says which way, and how steeply at least.
 _UP, _DOWN = 0.001, -0.001
-_LEAST_SLOPES = {
+LEAST_SLOPES = {
     "anchor_clauses": 0.7,
     "meaning": 4.0,
     "meaning_z": 0.2,
@@ -64,7 +65,7 @@ _FITS, _UNITS, _DECAY, _STEPS = 2, 56, 0.0002, 5000
 _RANKING = 0.6
 
 
-def _guess(bias: float, **weights: float) -> Network:
+def guess(bias: float, **weights: float) -> Network:
     def log_odds(signals: Signals, count: int) -> Any:
         return sum(
             (weight * signals[name] for name, weight in weights.items()), np.full(count, bias)
@@ -74,11 +75,12 @@ def _guess(bias: float, **weights: float) -> Network:
 
 
 FIRST_GUESS = {
-    "text": _guess(-2.0, centred_meaning=6, score=1, as_like_as_peers=1, title_fit=1),
-    "page": _guess(-0.5, text=1),
-    "link": _guess(
+    "text": guess(-2.0, centred_meaning=6, score=1, as_like_as_peers=1, title_fit=1),
+    "page": guess(-0.5, text=1),
+    "link": guess(
         -5.0, fit=3, meaning_z=0.5, list_hits=2, listing_fit=2, series_hits=2, list_misses=-2
     ),
+    "host": guess(0.0, link=1),
 }
 
 
@@ -127,7 +129,7 @@ def _fit_links(walks: Sequence[Lessons]) -> Network:
         return weights[batch] * of_odds / (1.5 * BEST_LINKS) + _RANKING * stakes[batch] * of_order
 
     samples = np.array(signals).transpose(0, 2, 1)
-    slopes = [_LEAST_SLOPES.get(name, 0) for name in names]
+    slopes = [LEAST_SLOPES.get(name, 0) for name in names]
     # One fit's quirks decide whole crawls, and several fits do not share them.
     return averaged(
         [train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS, n) for n in range(_FITS)]
@@ -200,8 +202,8 @@ def main() -> None:
         rounds.append([walk(task, mode, model, number) for task, mode in walks_of_round(number)])
         print(f"round {number + 1}: harvest {mean(each.harvest for each in rounds[-1]):.3f}")
         # The first guess judges pages too poorly to be learned from for long.
-        model = fit(list(chain.from_iterable(rounds[1:] or rounds)))
-    FILE.write_text(to_json(model), "utf-8")
+        model = {**FIRST_GUESS, **fit(list(chain.from_iterable(rounds[1:] or rounds)))}
+    FILE.write_text(to_json({**model, "host": shipped_model()["host"]}), "utf-8")
 
 
 if __name__ == "__main__":

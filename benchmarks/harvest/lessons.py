@@ -65,7 +65,7 @@ class Lessons:
 
     def _note(self, task: Task, strategy: Learned, walk: Walk) -> None:
         memory = strategy.memory
-        numbers, graph = _graph_of(tuple(task.starts))
+        numbers, graph = graph_of(tuple(task.starts))
         in_graph = np.array([numbers[walk.entries[key].url] for key in memory.keys])
         on_topic = np.zeros(len(numbers))
         on_topic[[numbers[url] for url in task.on_topic]] = 1
@@ -109,25 +109,28 @@ class Lessons:
         later_finds /= np.sqrt(1 + (good + others) / 10)
         facts = np.array([on_topic, finds, later_finds, others])[:, in_graph]
 
-        chosen, stands_for = self._draw(ranked, facts[0] + facts[1] > 0)
+        chosen, stands_for = draw_links(self._random, ranked, facts[0] + facts[1] > 0)
         plenty = np.full(CHOICE, facts[0, ranked[:BEST_LINKS]].sum())
         self.samples["link"].add(
             own | parents, len(waiting), chosen, *facts[:, chosen], plenty, stands_for
         )
 
-    def _draw(self, ranked: Ints, pays: NDArray[np.bool_]) -> tuple[Ints, Floats]:
-        """Return the best links and some of the rest, with how many links each stands for."""
-        best, rest = ranked[:BEST_LINKS], self._random.permutation(ranked[BEST_LINKS:])
-        chosen, stands_for = best.tolist(), [1.0] * len(best)
-        for group, room in (
-            (rest[pays[rest]], BEST_LINKS + _MISSED_LINKS),
-            (rest[~pays[rest]], CHOICE),
-        ):
-            drawn = group[: room - len(chosen)].tolist()
-            chosen += drawn
-            stands_for += [len(group) / max(len(drawn), 1)] * len(drawn)
-        padding = CHOICE - len(chosen)
-        return np.array(chosen + chosen[:1] * padding), np.array(stands_for + [0.0] * padding)
+
+def draw_links(
+    random: np.random.Generator, ranked: Ints, pays: NDArray[np.bool_]
+) -> tuple[Ints, Floats]:
+    """Return the best links and some of the rest, with how many links each stands for."""
+    best, rest = ranked[:BEST_LINKS], random.permutation(ranked[BEST_LINKS:])
+    chosen, stands_for = best.tolist(), [1.0] * len(best)
+    for group, room in (
+        (rest[pays[rest]], BEST_LINKS + _MISSED_LINKS),
+        (rest[~pays[rest]], CHOICE),
+    ):
+        drawn = group[: room - len(chosen)].tolist()
+        chosen += drawn
+        stands_for += [len(group) / max(len(drawn), 1)] * len(drawn)
+    padding = CHOICE - len(chosen)
+    return np.array(chosen + chosen[:1] * padding), np.array(stands_for + [0.0] * padding)
 
 
 def _labels(memory: Memory, on_topic: Floats) -> Floats:
@@ -141,7 +144,7 @@ def _labels(memory: Memory, on_topic: Floats) -> Floats:
 
 
 @cache
-def _graph_of(sites: tuple[Site, ...]) -> tuple[dict[str, int], csr_matrix]:
+def graph_of(sites: tuple[Site, ...]) -> tuple[dict[str, int], csr_matrix]:
     urls = [PORTAL, *(site.origin + path for site in sites for path in site.labels)]
     numbers = {url: number for number, url in enumerate(urls)}
     edges = [

@@ -35,23 +35,23 @@ class Walk:
 
     def __iter__(self) -> Iterator[ScoredPage]:
         while self._heap:
-            rank, _, key = heappop(self._heap)
-            entry = self.entries[key]
-            if entry.is_open and rank == -_rank(entry):
+            if self._is_current(item := heappop(self._heap)):
+                entry = self.entries[item[2]]
                 entry.state = State.TAKEN
-                page = self.fetch(entry.url)
-                leads = self._leads(page, entry)
-                visit = Visit(page, entry, leads, self)
-                for _ in self.strategy.prepare(visit):
-                    pass
-                changed = list(self.strategy.observe(visit))
-                confidence = self.strategy.confidence(visit)
-                verdict = first_verdict(page, Rules(), confidence)
-                page.relevant, page.confidence = verdict.relevant, verdict.confidence
-                new = [lead for _, lead in leads if lead.state is State.NEW]
-                self.store([*new, *changed])
-                entry.state = State.FETCHED
+                self.visit(entry, page := self.fetch(entry.url))
                 yield page
+
+    def visit(self, entry: Entry, page: ScoredPage) -> None:
+        """Show the strategy a page, give the page its verdict, and store its links."""
+        leads = self._leads(page, entry)
+        visit = Visit(page, entry, leads, self)
+        for _ in self.strategy.prepare(visit):
+            pass
+        changed = list(self.strategy.observe(visit))
+        verdict = first_verdict(page, Rules(), self.strategy.confidence(visit))
+        page.relevant, page.confidence = verdict.relevant, verdict.confidence
+        self.store([*(lead for _, lead in leads if lead.state is State.NEW), *changed])
+        entry.state = State.FETCHED
 
     def get(self, keys: Iterable[int]) -> dict[int, Entry]:
         return {key: self.entries[key] for key in keys if key in self.entries}
@@ -59,9 +59,8 @@ class Walk:
     def best(self, count: int) -> list[Entry]:
         found: dict[Entry, tuple[int, int, int]] = {}
         while self._heap and len(found) < count:
-            rank, _, key = item = heappop(self._heap)
-            if (entry := self.entries[key]).is_open and rank == -_rank(entry):
-                found[entry] = item
+            if self._is_current(item := heappop(self._heap)):
+                found[self.entries[item[2]]] = item
         for item in found.values():
             heappush(self._heap, item)
         return list(found)
@@ -76,6 +75,13 @@ class Walk:
         for entry in dict.fromkeys(entries):
             self._store(entry)
 
+    def _is_current(self, item: tuple[int, int, int]) -> bool:
+        entry = self.entries[item[2]]
+        return entry.is_open and item[0] == -entry.rank
+
+    def _follows(self, link: Link) -> bool:
+        return not link.nofollow
+
     def _waiting(self) -> list[Entry]:
         return [entry for entry in self.entries.values() if entry.state is State.WAITING]
 
@@ -83,7 +89,7 @@ class Walk:
         leads: dict[int, tuple[Link, Entry]] = {}
         for link in page.document.links:
             key, url = _key_of(link.url), link.url
-            if link.nofollow or key == parent.key:
+            if key == parent.key or not self._follows(link):
                 continue
             entry = self.entries.get(key) or Entry(
                 key, url, host_of(url), parent.depth + 1, parent.url, link.anchor
@@ -97,8 +103,4 @@ class Walk:
             entry.state = State.WAITING
             self.entries[entry.key] = entry
             self._arrival[entry.key] = next(self._arrivals)
-        heappush(self._heap, (-_rank(entry), self._arrival[entry.key], entry.key))
-
-
-def _rank(entry: Entry) -> int:
-    return entry.priority + entry.offset
+        heappush(self._heap, (-entry.rank, self._arrival[entry.key], entry.key))

@@ -1,6 +1,6 @@
 """A static copy of a blog or a news site, from a git clone, with its authors' categories as labels.
 
-Pages keep their own HTML and URLs. Only posts have labels, and links that leave the site go.
+Pages keep their own HTML and URLs. Only posts have labels.
 """
 
 import html
@@ -22,11 +22,11 @@ _CATEGORY = re.compile(r"/categor(?:y|ies)/(?:[^/]+/)*?([^/]+)/(?:(?:page/)?\d+/
 _ARCHIVE = re.compile(r"/(categor(y|ies)|tags?|author|page)/|^[\d/]+$")
 
 
-def blog_pages(clone: Path, spec: Mapping[str, str]) -> Iterator[LabelledPage]:
+def blog_pages(clone: Path, spec: Mapping[str, str], is_open: bool) -> Iterator[LabelledPage]:
     sources = _read_pages(clone, spec.get("root", ""))
     hosts = {host for source in sources.values() for host in _CANONICAL_HOST.findall(source)}
     hosts.update(spec.get("hosts", "").split())
-    pages = {path: _close(path, sources, hosts) for path in sources}
+    pages = {path: _relinked(path, sources, hosts, is_open) for path in sources}
     labels = {path: _classes_of_post(page) for path, page in pages.items()}
     if not any(labels.values()):
         labels = _categories_listing(pages)
@@ -51,8 +51,8 @@ def _read_pages(clone: Path, root: str) -> dict[str, str]:
     return pages
 
 
-def _close(path: str, sources: Mapping[str, str], hosts: set[str]) -> str:
-    """Return a page whose links lead to the served pages, and nowhere else."""
+def _relinked(path: str, sources: Mapping[str, str], hosts: set[str], is_open: bool) -> str:
+    """Return a page whose links lead to the served pages, or if it is open to other hosts."""
     base = urljoin(path, stated[1]) if (stated := _BASE.search(sources[path])) else path
 
     def rewrite(reference: re.Match[str]) -> str:
@@ -67,6 +67,8 @@ def _close(path: str, sources: Mapping[str, str], hosts: set[str]) -> str:
             return ""
         target = unquote(url.path).removesuffix("index.html").rstrip("/") + "/"
         is_local = url.netloc in hosts or not (url.netloc or url.scheme)
+        if is_open and not is_local:
+            return reference[0]
         if url.query or not is_local or target not in sources:
             return ""
         return f' href="{target}{"#" if url.fragment else ""}{html.escape(url.fragment)}"'

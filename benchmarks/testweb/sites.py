@@ -67,15 +67,16 @@ class Site:
 
 
 @cache
-def load_site(name: str) -> Site:
+def load_site(name: str, *, is_open: bool = False) -> Site:
+    """An open blog keeps its links to real hosts, so it is for offline walks only."""
     specs = tomllib.loads(Path(__file__).with_name("sites.toml").read_text("utf-8"))
     if name not in specs:
         raise SystemExit(f"there is no site {name!r}; choose from {', '.join(specs)}")
-    site = Site(CACHE / name, {}, specs[name].get("start", "/"))
+    site = Site(CACHE / (f"open-{name}" if is_open else name), {}, specs[name].get("start", "/"))
     index = site.folder / "labels.json"
     if not index.exists():
         site.folder.mkdir(parents=True, exist_ok=True)
-        for page in _pages(specs[name]):
+        for page in _pages(specs[name], is_open):
             site.labels[page.path] = page.labels
             site.file(page.path).write_text(page.html, "utf-8")
         index.write_text(json.dumps(site.labels))
@@ -83,9 +84,9 @@ def load_site(name: str) -> Site:
     return site
 
 
-def _pages(spec: Mapping[str, str]) -> Iterator[LabelledPage]:
+def _pages(spec: Mapping[str, str], is_open: bool) -> Iterator[LabelledPage]:
     if spec["kind"] == "blog":
-        yield from blog_pages(_public_data(spec["repository"].replace("/", "+")), spec)
+        yield from blog_pages(_public_data(spec["repository"].replace("/", "+")), spec, is_open)
     elif spec["kind"] == "encyclopedia":
         yield from encyclopedia_pages(_public_data(spec["file"]))
     else:

@@ -16,13 +16,14 @@ from focused.store.searches import Search
 _FREE_SEARCHES, _PAGES_FOR_A_SEARCH, MOST_SEARCHES = 10, 10, 100
 _MOST_REPEATS = 10
 _RECENT_PAGES, _THIN_HARVEST, _ENOUGH_HOSTS = 20, 0.6, 4
-# The pages between two searches: more after one in vain, and more while finds keep coming.
-_LEAST_GAP, _MOST_GAP, _BACKOFF, _PATIENCE_WITH_FINDS = 5, 40, 1.5, 3
+# The pages between two searches: more after each, until one opens up a new host, and more while
+# finds keep coming.
+_LEAST_GAP, _MOST_GAP, _BACKOFF, _PATIENCE_WITH_FINDS = 5, 60, 2, 3
 _MOST_IN_VAIN = 3
 _GOOD_RESULTS_TO_GO_ON = 4
 _NEW_WORDS = 2
 # A result's confidence, by its title and snippet, that earns it a fetch on a host of each kind.
-_ON_NEW_HOST, _ON_TRIED_HOST = 0.25, 0.7
+_ON_NEW_HOST, _ON_TRIED_HOST = 0.35, 0.7
 _FEW_FINDS = _MOST_TRIES = 3
 
 
@@ -79,6 +80,8 @@ class SearchPlan:
         self._recent: deque[str] = deque(maxlen=_RECENT_PAGES)
         """For each of the latest pages its host if it was relevant, and else ""."""
         self._pages = self._searches = self._searched_at = self._in_vain = 0
+        self._tried: set[int] = set()
+        """The keys of the results that were fetched at once."""
         self._gap: float = _LEAST_GAP
         self._new_words = _NEW_WORDS
 
@@ -86,6 +89,8 @@ class SearchPlan:
         """Learn from a page. Only a public one lends its words to queries."""
         self._pages += 1
         self._recent.append(entry.host if page.relevant else "")
+        if page.relevant and not self._finds[entry.host] and entry.key in self._tried:
+            self._gap = _LEAST_GAP
         self._finds[entry.host] += page.relevant
         self._tries[entry.host] = self._tries[entry.host] or 1
         for answer in self._answers if page.relevant else ():
@@ -132,7 +137,8 @@ class SearchPlan:
             # A query that has paid for several pages is paged to its end first.
             place = 0 if query.page > 1 else len(self._answers)
             self._answers.insert(place, _Answer(query, set(confidence), promising))
-        self._gap = _LEAST_GAP if tried else min(self._gap * _BACKOFF, _MOST_GAP)
+        self._tried.update(entry.key for entry in tried.values())
+        self._gap = min(self._gap * _BACKOFF, _MOST_GAP)
         self._in_vain = 0 if new else self._in_vain + 1
         if not results:  # some services want every word
             self._new_words = 1

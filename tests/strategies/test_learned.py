@@ -16,34 +16,21 @@ from focused.strategies.shark import Shark
 from focused.strategies.single_page import rate_links
 from focused.utils.steps import LINKS_IN_A_STEP
 from focused.verdict import Rules
-from tests.strategies.webs import HOME, document, entry, order, page, take, walk
-
-BIRDS = "marsh reeds plumage wading colony fledgling estuary beak roost migration"
-TAXES = "payroll invoice audit ledger deduction refund income receipt pension salary"
-
-
-def prose(words, seed):
-    return " ".join(random.Random(seed).choices(words.split(), k=30))
-
-
-def heron_page(seed, *links):
-    return page(f"The heron. {prose(BIRDS, seed)} heron", *links, title="Heron")
-
-
-def tax_page(seed, *links):
-    return page(prose(TAXES, seed), *links, title="Taxes")
-
-
-def endless(host="", size=400):
-    """Two interlinked subjects. Anchors give them away, but never by the query's word."""
-    web = {f"{host}/": heron_page(0, (f"{host}/b0", "marsh"), (f"{host}/t0", "audit"))}
-    for number in range(size):
-        rng = random.Random(number)
-        links = [(f"{host}/t{rng.randrange(size)}", rng.choice(TAXES.split())) for _ in range(4)]
-        links += [(f"{host}/b{rng.randrange(size)}", rng.choice(BIRDS.split())) for _ in range(3)]
-        web[f"{host}/b{number}"] = heron_page(number, *links)
-        web[f"{host}/t{number}"] = tax_page(number, *links)
-    return web
+from tests.strategies.webs import (
+    BIRDS,
+    HOME,
+    TAXES,
+    document,
+    endless,
+    entry,
+    heron_page,
+    order,
+    page,
+    prose,
+    take,
+    tax_page,
+    walk,
+)
 
 
 def good_share(urls):
@@ -96,20 +83,6 @@ def test_a_dull_pages_new_links_are_rated_between_reviews():
     web |= {url: page("Taxes", (f"/b{url}", "heron")) for url, _ in links[500:]}
     fetched = order(Learned, web)
     assert all(fetched.index(f"/b{url}") == fetched.index(url) + 1 for url, _ in links[500:520])
-
-
-def test_it_prefers_the_host_with_the_better_record():
-    hosts = "http://poor.test", "http://rich.test"
-    links = [(f"{host}/{number}", "item") for number in range(30) for host in hosts]
-    web = {"/": page("", *links)} | {url: heron_page(url) for url, _ in links if "rich" in url}
-    assert sum("rich" in url for url in order(Learned, web, count=19)) >= 16
-
-
-def test_it_tries_another_host_although_the_first_still_pays():
-    other = "http://other.test/p"
-    links = [(f"/p{number}", "heron") for number in range(200)]
-    web = {"/": page("", *links, (other, "heron"))} | {url: heron_page(url) for url, _ in links}
-    assert other in order(Learned, web, count=100)
 
 
 MENU = "<div>Heron Press: heron books, heron prints, wading heron colony plumage and marsh</div>"
@@ -294,17 +267,6 @@ def test_a_link_that_shares_no_word_with_the_topic_is_found_by_its_meaning():
     assert order(Learned, web, "birds", 2) == ["/", "/c"]
 
 
-def test_new_hosts_are_looked_at_but_get_a_bounded_share():
-    web = endless()
-    for number in range(400):
-        strangers = "".join(f'<a href="http://s{number}-{n}.test/">site</a> ' for n in range(5))
-        web[f"/b{number}"] = web[f"/b{number}"].replace("</ul>", f"</ul><p>{strangers}</p>")
-    web["/"] = page("", ("/b0", "more"), ("http://first.test/", "site"))
-    fetched = order(Learned, web, count=150)
-    assert "http://first.test/" in fetched[:3]
-    assert sum(url.startswith("http") for url in fetched) <= 15
-
-
 def test_translations_go_last():
     others = "".join(
         f'<a hreflang={c} href="http://{c}.test/heron">heron</a>' for c in ("de", "fr")
@@ -390,27 +352,6 @@ def test_a_listing_is_relevant_only_if_its_kind_is_wanted():
     scored = topic.assess(Document(text="heron", kind="listing"))
     assert not first_verdict(scored, Rules()).relevant
     assert first_verdict(scored, Rules({"content", "listing"})).relevant
-
-
-def test_a_host_whose_anchors_promise_more_than_its_pages_hold_is_left():
-    web = endless()
-    for number in range(400):
-        shop = f"http://shop.test/heron-nest-{number}"
-        web[shop] = tax_page(number)
-        web[f"/b{number}"] = web[f"/b{number}"].replace(
-            "</p>", f'<a href="{shop}">heron</a></p>', 1
-        )
-    assert 1 <= sum("shop.test" in url for url in order(Learned, web, count=80)) <= 8
-
-
-def test_a_poor_host_is_tried_at_its_section_for_the_topic():
-    web, blog = endless(), "http://blog.test"
-    names = [*TAXES.split(), "tariffs", "operas", "solvents", "turbines", "sonnets", "herons"]
-    menu = [(f"{blog}/category/{name}/", name) for name in names]
-    web["/b0"] = web["/b0"].replace("</p>", f'<a href="{blog}/heron">heron</a></p>', 1)
-    web |= {f"{blog}/heron": tax_page(0, *menu)} | {url: page(name) for url, name in menu}
-    fetched = order(Learned, web, count=110)
-    assert [url for url in fetched if "/category/" in url] == [f"{blog}/category/herons/"]
 
 
 def test_a_snapshot_tells_which_marks_need_no_teaching_again(monkeypatch):

@@ -1,5 +1,6 @@
 """Small webs, written as HTML by URL, for a strategy to walk."""
 
+import random
 from itertools import islice
 
 from benchmarks.harvest.walk import Walk
@@ -43,3 +44,31 @@ def order(kind, web, query="heron", count=None):
 
 def entry(walked, url):
     return walked.entries[key_of(resolve(url, HOME))]
+
+
+BIRDS = "marsh reeds plumage wading colony fledgling estuary beak roost migration"
+TAXES = "payroll invoice audit ledger deduction refund income receipt pension salary"
+
+
+def prose(words, seed):
+    return " ".join(random.Random(seed).choices(words.split(), k=30))
+
+
+def heron_page(seed, *links):
+    return page(f"The heron. {prose(BIRDS, seed)} heron", *links, title="Heron")
+
+
+def tax_page(seed, *links):
+    return page(prose(TAXES, seed), *links, title="Taxes")
+
+
+def endless(host="", size=400):
+    """Two interlinked subjects. Anchors give them away, but never by the query's word."""
+    web = {f"{host}/": heron_page(0, (f"{host}/b0", "marsh"), (f"{host}/t0", "audit"))}
+    for number in range(size):
+        rng = random.Random(number)
+        links = [(f"{host}/t{rng.randrange(size)}", rng.choice(TAXES.split())) for _ in range(4)]
+        links += [(f"{host}/b{rng.randrange(size)}", rng.choice(BIRDS.split())) for _ in range(3)]
+        web[f"{host}/b{number}"] = heron_page(number, *links)
+        web[f"{host}/t{number}"] = tax_page(number, *links)
+    return web

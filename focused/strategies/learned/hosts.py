@@ -1,125 +1,195 @@
 """Choosing among hosts: try each promising one, stay while it pays, and leave when it doesn't.
 
-The link network ranks the links of one site well. Across sites it does not: it goes on believing
-in a host whose anchors look right though its pages are not, and it doubts a host that is new.
+The `link` network ranks the links of one site well. Across sites it does not: it goes on believing
+in a host whose anchors look right though its pages are not, and it doubts a host that is new. So
+the `host` network corrects it, mostly by what this crawl has seen of each host.
 """
 
 import numpy as np
 
 from focused.strategies.learned.memory import Memory
-from focused.strategies.learned.network import Signals
-from focused.strategies.table import Flags, Floats, Groups, Ints
+from focused.strategies.learned.network import Network, Signals
+from focused.strategies.learned.ratings import chances_of
+from focused.strategies.learned.sections import may_be_item, section_scores
+from focused.strategies.strategy import TOP_PRIORITY
+from focused.strategies.table import Flags, Floats, Groups, Ints, Peers
 
-_FADING, _LISTING_WEIGHT, _PRIOR_PAGES = 0.9, 0.3, 1.5
-_GOOD_YIELD, _STRICTNESS, _ENOUGH_PAGES = 0.6, 1.2, 6
-_SECTION_DEVIATIONS, _SHARE_OF_BEST = 2.5, 0.7
-_PAGES_TO_EXPLORE, _MANY_HOSTS = (40, 90), (5, 10)
-_SECTION_WORDS, _SIGHTINGS_OF_AN_ITEM = 2, 3
-_SECTION_TRIAL, _HOST_TRIALS = 0.99, (0.995, 0.5)
+_FADING, _QUICK_FADING, _LISTING_WEIGHT = 0.9, 0.6, 0.3
+_USUAL_YIELD, _PRIOR_PAGES, _PRIOR_FINDS = 0.3, 1.5, 1.5
+# One site may cite a shop in every post, so it takes several to recommend a host. Each page that
+# is fetched from a host in vain takes a share of that recommendation away.
+_CITATIONS_FROM_A_HOST, _ENOUGH_CITATIONS, _LEFT_AFTER_A_TRY = 2.0, 5.0, 0.25
+_WORTH_AN_INDEX = 0.15
+_MANY_HOSTS, _PAGES_TO_EXPLORE = (5, 10), (40, 90)
+# The least chance that a trial gives to a link.
+_SECTION_TRIAL, _INDEX_TRIAL, _HOST_TRIALS = 0.95, 0.85, (0.3, 0.99)
 
 
 class Hosts:
-    """What the fetched pages say of the hosts of some links.
-
-    A *section* is a site's own listing for the topic: a category, tag or menu item that names it.
-    """
+    """What the fetched pages say of the hosts of some links."""
 
     def __init__(self, memory: Memory, chosen: Ints) -> None:
-        links = memory.links
-        self._memory, self._chosen, self._host = memory, chosen, links.host[chosen]
-        self._fetched = memory.pages.link[memory.fetched]
-        self._tried, self._first_page, self._of_page = np.unique(
-            links.host[self._fetched], return_index=True, return_inverse=True
-        )
-        self._is_untried = ~_among(self._host, self._tried)
+        links, pages, rows = memory.links, memory.pages, memory.fetched
+        self._memory, self._chosen, self._fetched = memory, chosen, pages.link[rows]
+        hosts, self._of_link = np.unique(links.host, return_inverse=True)
+        self._of_page, self._host = self._of_link[self._fetched], self._of_link[chosen]
+        self._by_link = Groups(self._of_link, len(hosts))
+        self._by_page = Groups(self._of_page, len(hosts))
+        self._samples = self._by_page.sum()
+        self._crowd = float(np.interp(len(hosts), _MANY_HOSTS, (0, 1)))
+        """From 0 for a few hosts to 1 for many."""
+        self._signals = self._from_pages() | self._from_citations() | self._from_snippets()
+        self._signals |= self._from_sections()
 
-    def _sections(self) -> tuple[Flags, float]:
-        """Return which of all links lead to a section, and the likeness to the topic that takes."""
-        links = self._memory.links
-        is_menu_item = (links.menu_sightings > 0) & (links.anchor_words <= _SECTION_WORDS)
-        is_heading = links.is_category | links.is_tag | is_menu_item
-        # Cosines differ in scale from one model to the next, so a section must stand out. Nor is a
-        # neighbouring subject enough, such as parenting for fostering.
-        meanings = np.append(links.meaning[is_heading], 0)
-        outstanding = meanings.mean() + _SECTION_DEVIATIONS * (meanings.std() + 0.02)
-        bar = max(outstanding, _SHARE_OF_BEST * meanings.max())
-        return is_heading & (links.meaning > bar), bar
+    def rate(self, network: Network, known: Signals, bonus: Floats | float, trials: int) -> Floats:
+        """Return the links' chances. So many `trials` may go to hosts that have had no find."""
+        log_odds = known["link"]
+        if self._crowd:  # among a few sites the `link` network knows better
+            by_host = network(known | self.signals(known), len(self._chosen))
+            log_odds = log_odds + self._crowd * (by_host - log_odds)
+        chances = chances_of(log_odds + bonus)
+        self._hold_citations(chances)
+        self._hold_further_pages(chances)
+        self._try_sections(chances)
+        if trials:
+            self._try_hosts(chances, known["mean_parent"], trials)
+        return chances
 
-    def adjust(self, chances: Floats, signals: Signals, trials: int | None) -> Floats:
-        """Return the links' chances, given their hosts. If all links are chosen, give `trials`."""
-        links, chosen, tried = self._memory.links, self._chosen, self._tried
-        if not len(tried) or (len(tried) == 1 and not self._is_untried.any()):
-            return chances
+    def signals(self, known: Signals) -> Signals:
+        """Return the signals that the `host` network has beside the `known` ones."""
+        links, chosen, own = self._memory.links, self._chosen, self._signals
+        is_listed = own["is_item"] & (known["listing_meaning"] > own["section_bar"])
+        return own | {
+            "is_aside": links.sightings[chosen] == 0,
+            "is_front": links.is_front[chosen],
+            "holds_url": links.holds_url[chosen],
+            "listed": own["is_item"]
+            * (known["listing_meaning"] / own["section_bar"]).clip(max=1.5),
+            "listed_hits": is_listed * known["listing_hits"],
+            "next_hits": (known["is_further_page"] & (own["section"] > 1)) * known["series_hits"],
+        }
+
+    def _hold_citations(self, chances: Floats) -> None:
+        """Trust the links to a host from others, however they look, only while they pay."""
+        pages, is_cited = self._memory.pages, self._memory.links.is_cited
+        tried = is_cited[self._fetched] & ~pages.is_listing[self._memory.fetched]
+        finds = self._by_page.sum(tried * pages.by_text[self._memory.fetched])
+        shares = (finds + _PRIOR_FINDS) / (self._by_page.sum(tried) + 2 * _PRIOR_FINDS)
+        trust = (2 * shares).clip(max=1) ** 2
+        chances *= np.where(self._signals["is_cited"], trust[self._host], 1)
+
+    def _hold_further_pages(self, chances: Floats) -> None:
+        """Rate a listing's further pages no higher than the items of its earlier ones justify."""
+        links, chosen = self._memory.links, self._chosen
+        further = np.flatnonzero((links.is_further_page & links.is_open)[chosen])
+        if not len(further) or not self._crowd:
+            return
+        hopes = links.priority / TOP_PRIORITY
+        hopes[chosen] = np.where(links.is_open[chosen], chances, hopes[chosen])
+        hopes = np.maximum(hopes, links.outcome)
+        is_listing = links.is_further_page | links.is_date | links.is_tag | links.is_category
+        items, series = np.flatnonzero(~is_listing & (hopes > 0.5)), links.series[chosen[further]]
+        finds = Peers(series, links.finder[items]).sum(hopes[items]) + _PRIOR_FINDS
+        pages = Peers(series, links.series[self._fetched]).sum()
+        chances[further] = np.minimum(chances[further], finds / (finds + pages))
+
+    def _try_sections(self, chances: Floats) -> None:
+        """Raise each tried host's best section, or its index of sections if none is known yet."""
+        links, chosen, own = self._memory.links, self._chosen, self._signals
         # A false lead costs a few fetches, which only a longer crawl can win back.
-        boldness = np.interp(np.expm1(signals["pages_seen"]), _PAGES_TO_EXPLORE, (0, 1))
-        # The network knows best within one site, and least among more than it was fitted on.
-        boldness = max(boldness * (len(tried) > 1), np.interp(len(tried), _MANY_HOSTS, (0, 1)))
+        boldness = max(self._crowd, np.interp(len(self._fetched), _PAGES_TO_EXPLORE, (0, 1)))
+        merits = own["section"] + 0.3 * links.is_category[chosen]
+        sections = self._best_of_each_host(own["is_entrance"] & ~own["is_untried"], merits)
+        chances[sections] = chances[sections].clip(_SECTION_TRIAL * boldness)
+        is_index = links.is_index[chosen] & (own["way_to_section"] > _WORTH_AN_INDEX)
+        indexes = self._best_of_each_host(is_index, chances)
+        chances[indexes] = chances[indexes].clip(_INDEX_TRIAL * boldness)
 
-        is_section, bar = self._sections()
-        entered = np.sort(links.host[self._fetched[is_section[self._fetched]]])
-        is_entered, is_section = _among(self._host, entered), is_section[chosen]
-        is_listed = is_entered & (signals["listing_meaning"] > bar)
-        is_next = is_entered & is_section & links.is_further_page[chosen]
-        is_entrance = is_section & ~(is_entered | self._is_untried | links.is_further_page[chosen])
-        # The rest of a section is likely to be as good as its pages so far.
-        is_item = is_listed & self._may_be_item()
-        hits = np.maximum(is_item * signals["listing_hits"], is_next * signals["series_hits"])
-        chances = chances + (1 - chances) * hits * boldness
-        # A host may be poor as a whole, and still have a good section.
-        is_exempt = is_entrance | is_listed | is_next
-        adjusted: Floats = chances * np.where(is_exempt, 1, self._weights(boldness))
-        if trials is None:
-            return adjusted
-
-        is_open = (links.is_open & ~links.is_translation)[chosen]
-        merits = (links.meaning + 0.2 * links.is_category)[chosen]
-        sections = self._best_of_each_host(is_open & is_entrance, merits)
-        adjusted[sections] = np.maximum(adjusted[sections], _SECTION_TRIAL * boldness)
+    def _try_hosts(self, chances: Floats, parents: Floats, trials: int) -> None:
+        """Raise the best link of some cited hosts, given the relevance of the links' parents."""
+        links, chosen, own = self._memory.links, self._chosen, self._signals
+        support = np.expm1(own["unspent_citations"]) / _ENOUGH_CITATIONS
+        is_due = own["is_cited"] & (own["is_untried"] | (support > 1)) & (own["host_finds"] < 0.5)
         # What an on-topic page has in its menus and footers leads to no more of the topic.
-        is_aside = (links.sightings[chosen] == 0) & (signals["mean_parent"] > 0.5)
-        # Its other links can wait for a lull, unless they name the topic.
-        may_wait = signals["mean_parent"] * (1 - links.anchor_clauses[chosen])
-        raised = np.maximum(chances, np.interp(may_wait, (0, 1), _HOST_TRIALS))
-        new = self._best_of_each_host(is_open & self._is_untried & ~is_aside, raised + chances)
-        adjusted[new[:trials]] = raised[new[:trials]]
-        return adjusted
+        is_due &= (links.sightings[chosen] > 0) | (parents < 0.5)
+        # A portal's few sites are all worth a look. Other links wait for a lull, unless they name
+        # the topic or their host is much cited.
+        merits = np.maximum(support, links.anchor_clauses[chosen])
+        merits = np.maximum(merits, (1 - self._crowd) * (1 - parents))
+        new = self._best_of_each_host(is_due, merits + chances)[:trials]
+        chances[new] = chances[new].clip(np.interp(merits[new], (0, 1), _HOST_TRIALS))
 
-    def _weights(self, boldness: float) -> Floats:
-        """Return 1 for the links of the hosts that have lately paid best, and less for others."""
-        pages, rows, host = self._memory.pages, self._memory.fetched, self._of_page
+    def _from_pages(self) -> Signals:
+        pages, rows, by_page = self._memory.pages, self._memory.fetched, self._by_page
+        is_listing, relevance, host = pages.is_listing[rows], pages.relevance[rows], self._host
+        order, later_pages = np.argsort(self._of_page, kind="stable"), np.empty(len(relevance))
+        later_pages[order] = (
+            self._samples.cumsum()[self._of_page[order]] - 1 - np.arange(len(order))
+        )
+        weights = _FADING**later_pages * np.where(is_listing, _LISTING_WEIGHT, 1)
         # By the text alone, since a page's promising anchor also raises its relevance.
-        outcomes = pages.by_text[rows]
-        # An untried host is taken for one of those that links have led to.
-        was_linked = pages.depth[rows][self._first_page] > 0
-        new = (outcomes[self._first_page[was_linked]].sum() + 0.5) / (was_linked.sum() + 1)
-        prior = np.where(was_linked, new, 0.5)
+        yields = by_page.mean(pages.by_text[rows] - _USUAL_YIELD, weights, _PRIOR_PAGES)
+        lately = by_page.mean(relevance - _USUAL_YIELD, _QUICK_FADING**later_pages, 0.5)
+        return {
+            "is_untried": self._samples[host] == 0,
+            "hosts_tried": np.log1p(np.count_nonzero(self._samples)),
+            "host_samples": np.log1p(self._samples)[host],
+            "host_finds": np.log1p(by_page.sum(relevance * ~is_listing))[host],
+            "host_yield": yields[host],
+            "best_yield": yields.max(),
+            "host_lately": lately[host],
+            "host_best_page": by_page.max(relevance)[host],
+            "host_is_foreign": (by_page.sum(pages.is_foreign[rows]) / (self._samples + 0.1))[host],
+        }
 
-        order, later_pages = np.argsort(host, kind="stable"), np.empty(len(host))
-        later_pages[order] = np.cumsum(np.bincount(host))[host[order]] - 1 - np.arange(len(host))
-        weights = _FADING**later_pages * np.where(pages.is_listing[rows], _LISTING_WEIGHT, 1)
-        yields = prior + Groups(host).mean(outcomes - prior[host], weights, _PRIOR_PAGES)
-        places = np.searchsorted(self._tried, self._host).clip(max=len(yields) - 1)
-        shares = np.where(self._is_untried, new, yields[places]) / min(yields.max(), _GOOD_YIELD)
-        samples = np.where(self._is_untried, np.inf, np.bincount(host)[places])
-        trust = np.maximum(samples / _ENOUGH_PAGES, boldness).clip(max=1)
-        # While no host pays, the one that leads may do so by chance.
-        trust *= min(yields.max() / _GOOD_YIELD, 1) ** 2
-        weighed: Floats = np.minimum(shares, 1) ** (_STRICTNESS * trust)
-        return weighed
+    def _from_citations(self) -> Signals:
+        links, pages, edges = self._memory.links, self._memory.pages, self._memory.edges
+        is_cited, count = links.is_cited & ~links.has_snippet, len(self._samples)
+        rows = np.flatnonzero(edges.in_content & (is_cited & ~links.holds_url)[edges.link])
+        link, page = edges.link[rows], edges.page[rows]
+        pairs, of_row = np.unique(
+            self._of_link[link] * count + self._of_link[pages.link[page]], return_inverse=True
+        )
+        votes = Groups(of_row).sum(pages.relevance[page] / links.sightings[link].clip(1))
+        citations = Groups(pairs // count, count).sum(votes.clip(max=_CITATIONS_FROM_A_HOST))
+        outcomes = pages.by_text[self._memory.fetched][is_cited[self._fetched]]
+        return {
+            "is_cited": is_cited[self._chosen],
+            "cited_success": is_cited[self._chosen] * (outcomes.sum() + 0.5) / (len(outcomes) + 2),
+            "host_citations": np.log1p(citations)[self._host],
+            "unspent_citations": np.log1p(citations * _LEFT_AFTER_A_TRY**self._samples)[self._host],
+        }
 
-    def _may_be_item(self) -> Flags:
-        """Whether each link could be a post in a listing, and not a part of its frame."""
+    def _from_snippets(self) -> Signals:
         links = self._memory.links
-        is_frame = links.is_tag | links.is_date | links.is_category | (links.menu_sightings > 0)
-        return (~is_frame & (links.sightings <= _SIGHTINGS_OF_AN_ITEM))[self._chosen]
+        snippets = links.snippet_meaning.clip(0) / links.snippet_meaning.max(initial=0.2)
+        return {
+            "has_snippet": links.has_snippet[self._chosen],
+            "snippet": snippets[self._chosen],
+            "host_snippets": np.log1p(self._by_link.sum(snippets**2))[self._host],
+        }
+
+    def _from_sections(self) -> Signals:
+        memory, chosen, host = self._memory, self._chosen, self._host
+        links, (scores, bar) = memory.links, section_scores(memory)
+        section, best = scores[chosen], self._by_link.max(scores)[host]
+        entered = self._by_page.max(scores[self._fetched])[host]
+        is_first_page, is_way_in = ~links.is_further_page[chosen], links.is_index | links.is_front
+        return {
+            "section": section,
+            "section_bar": bar,
+            "is_entrance": is_first_page & (section > 1) & (entered <= 1),
+            "is_best_heading": is_first_page & (section > 0.5) & (section == best),
+            "host_section": best,
+            "host_entered": entered,
+            "way_to_section": (is_way_in[chosen] & (best < 1)) * self._signals["host_best_page"],
+            "is_item": may_be_item(memory)[chosen],
+        }
 
     def _best_of_each_host(self, among: Flags, merits: Floats) -> Ints:
-        """Return the place of each host's best link, best first."""
-        places = np.flatnonzero(among)
+        """Return the place of each host's best waiting link, best first."""
+        links, places = self._memory.links, np.flatnonzero(among)
+        rows = self._chosen[places]
+        places = places[links.is_open[rows] & ~(links.is_translation[rows] | links.holds_url[rows])]
         places = places[np.argsort(-merits[places], kind="stable")]
         return places[np.sort(np.unique(self._host[places], return_index=True)[1])]
-
-
-def _among(values: Ints, ascending: Ints) -> Flags:
-    """`np.isin`, without its set-up, which costs more than a page's few links do."""
-    return np.less(ascending.searchsorted(values), ascending.searchsorted(values, "right"))

@@ -33,8 +33,10 @@ _TAG = re.compile(
 )
 _CATEGORY = re.compile(r"[/?&](?:[ck]at(?:egor\w+)?|rubri\w+|topics?|sections?)[/=:]", re.I)
 _DATE = re.compile(r"/(?:19|20)\d\d(?:[/-]\d\d?){0,2}/?$")
+_INDEX = re.compile(r"/(?:[ck]ategor\w+|tags|topics|themen|temas)(?:/|\.html?)?$", re.I)
+_URL_IN_QUERY = re.compile(r"\?.*https?(?::|%3a)", re.I)
 _NUMBER = re.compile(r"\d+")
-_NO_WORD = re.compile(r"[\W_]*\b(?:[a-z]?\d+|[a-z])\b[\W_]*", re.I)
+_NO_WORD = re.compile(r"[\W_]*\b(?:[a-z]?\d+|[a-z]|[⁰¹²³⁴-⁹]+)\b[\W_]*", re.I)
 
 
 class _Url(NamedTuple):
@@ -48,6 +50,9 @@ class _Url(NamedTuple):
     is_date: bool
     is_tag: bool
     is_category: bool
+    is_front: bool
+    is_index: bool
+    holds_url: bool
 
 
 class LinkReader:
@@ -84,6 +89,8 @@ class LinkReader:
             vectors = self._topic.embedder.embed([nearby[place] for place in teased])
             links.teaser_meaning[numbers[teased]] = vectors @ self._memory.directions.stated
             links.has_teaser[numbers[teased]] = True
+        if not page.document.text:
+            self._add_snippets(numbers, found)
         is_better_place = in_content[places] | (links.place[numbers] == 0)
         host = host_of(page.document.url) if page.document.url else ""
         places_in_page = np.array([_hash(host + link.place) for link in found])
@@ -120,6 +127,13 @@ class LinkReader:
             is_own_tag=bool(tags) and [link.anchor.casefold() in tags for link in found],
         )
 
+    def _add_snippets(self, numbers: Ints, found: list[Link]) -> None:
+        links, numbers = self._memory.links, numbers[[bool(link.context) for link in found]]
+        snippets = [f"{link.anchor} {link.context}" for link in found if link.context]
+        vectors = self._topic.embedder.embed(snippets)
+        links.snippet_meaning[numbers] = vectors @ self._memory.directions.stated
+        links.has_snippet[numbers] = True
+
     def _continue_series(self, listing: int, further: Ints) -> None:
         """Give a listing's next page the listing's features, since its own anchor is just "2"."""
         links = self._memory.links
@@ -148,6 +162,7 @@ class LinkReader:
         memory.links.add(
             len(entries),
             host=[_hash(entry.host) for entry in entries],
+            is_cited=[bool(each.parent) and host_of(each.parent) != each.host for each in entries],
             slug_words=[len(slug.split()) for slug in slugs],
             anchor_clauses=[
                 max(names_topic(path, language), names_topic(slug, language))
@@ -213,6 +228,9 @@ def _read_url(entry: Entry) -> _Url:
         is_date=bool(_DATE.search(first_page)),
         is_tag=bool(_TAG.search(whole)),
         is_category=bool(_CATEGORY.search(whole)),
+        is_front=whole in ("", "/"),
+        is_index=bool(_INDEX.search(whole)),
+        holds_url=bool(_URL_IN_QUERY.search(whole)),
     )
 
 

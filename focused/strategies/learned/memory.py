@@ -51,6 +51,7 @@ class PageTable(Table):
     link: Ints  # -1 for an example
     vector: Bytes
     is_listing: Flags
+    is_foreign: Flags  # in a language that the topic cannot match
     is_marked: Flags
     is_read: Flags  # whether a reader has judged it
     log_odds: Floats  # the `text` network's output, before marks and verdicts
@@ -103,6 +104,7 @@ class LinkTable(Table):
     sightings: Ints
     menu_sightings: Ints
     is_translation: Flags
+    is_cited: Flags  # whether it was first seen on another host
     # Hashes of what links have in common:
     host: Ints
     shape: Ints
@@ -115,6 +117,9 @@ class LinkTable(Table):
     is_date: Flags
     is_tag: Flags
     is_category: Flags
+    is_front: Flags
+    is_index: Flags  # of categories, tags or all posts
+    holds_url: Flags  # as a button for sharing does
     slug_words: Floats
     # From anchors and the text around them:
     vector: Bytes
@@ -125,6 +130,8 @@ class LinkTable(Table):
     nearby_fit: Floats
     has_teaser: Flags
     teaser_meaning: Floats
+    has_snippet: Flags  # from a search service or a feed
+    snippet_meaning: Floats
     # How its own words compare with what is known of the topic by now:
     fit: Floats
     promise: Floats
@@ -179,6 +186,11 @@ class Memory:
     def is_full(self) -> bool:
         pages = len(self.pages) - self.given - min(self.pages.is_marked.sum(), MAX_MARKS)
         return pages > MAX_PAGES or len(self.edges) > MAX_EDGES or len(self.links) > MAX_LINKS
+
+    @property
+    def spans_hosts(self) -> bool:
+        """Whether the links are on more than one host."""
+        return bool((self.links.host != self.links.host[:1]).any())
 
     def page_of(self, key: int) -> int | None:
         """Return the row of the page with this key, if it is remembered."""

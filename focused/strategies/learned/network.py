@@ -39,7 +39,7 @@ class Network:
 
 
 Model = Mapping[str, Network]
-"""The networks `text`, `page` and `link`."""
+"""The networks `text`, `page`, `link` and `host`."""
 
 
 def matrix(signals: Signals, names: list[str], count: int) -> NDArray[np.float32]:

@@ -6,6 +6,8 @@ from focused.scorers import ScoredPage, Topic
 from focused.strategies.learned import marks
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals
+from focused.strategies.learned.pages import is_foreign
+from focused.strategies.learned.sections import in_section
 from focused.strategies.learned.vocabulary import good_and_bad, tfidf_weights
 from focused.strategies.table import Groups, Ints, from_bytes, logistic
 from focused.text.embeddings import Vectors, unit
@@ -17,6 +19,9 @@ _FROM_TEXT = (
 _LIKENESS_OF_UNKNOWN_PEERS = 0.1
 _PAGES_TO_LEARN_WORDS = 10
 _BEST_PAGES = 5
+_SECTION_BONUS, _FOREIGN_SECTION_BONUS = 0.4, 3.5
+"""Added to the log-odds of a page that its own site files under the topic. A section may be broader
+than the topic, so it only tips a doubtful page, unless the page's language hides its subject."""
 _MAX_WEIGHT = {
     "keyword": (0.5, 0.65),
     "meaning": (0.55, 0.75),
@@ -36,7 +41,11 @@ def judge_pages(memory: Memory, model: Model, setting: Signals, first: int) -> N
     by_text = logistic(pages.log_odds[first:] + marks.correction(memory, first))
     pages.by_text[first:] = np.where(verdict < 0, by_text, verdict)
     pages.closeness[first:] = (text["centred_meaning"] + 0.2).clip(0, 1)
-    estimate = logistic(model["page"](setting | from_neighbours(memory, first), count))
+    log_odds = model["page"](setting | from_neighbours(memory, first), count)
+    if memory.spans_hosts:
+        bonus = np.where(pages.is_foreign[first:], _FOREIGN_SECTION_BONUS, _SECTION_BONUS)
+        log_odds += bonus * in_section(memory, first)
+    estimate = logistic(log_odds)
     pages.relevance[first:] = np.where(verdict < 0, estimate, verdict)
     links.is_judged[pages.link[first:]] = ~pages.is_listing[first:]
     links.outcome[pages.link[first:]] = pages.relevance[first:] * ~pages.is_listing[first:]
@@ -45,7 +54,8 @@ def judge_pages(memory: Memory, model: Model, setting: Signals, first: int) -> N
 def model_weight(topic: Topic, page: ScoredPage, pages_seen: int, marked: int) -> float:
     """Return the model's weight in a page's confidence. Above 0.5 it can overrule the scorer."""
     against, in_favour = _MAX_WEIGHT[topic.scorer_name]
-    if topic.counter_examples or (topic.about and topic.about.unwanted) or not page.score:
+    is_unmatched = not page.score and not is_foreign(topic, page)
+    if topic.counter_examples or (topic.about and topic.about.unwanted) or is_unmatched:
         in_favour = 0.5  # never accept a page that the scorer may have excluded
     weight = against if page.relevant else in_favour
     # Examples give a rough threshold, to overrule at once. Typed words hold for the first pages.

@@ -82,6 +82,11 @@ def _blocks_of(document: Document) -> dict[int, str]:
     return {crc32(line.encode(errors="replace")): line for line in lines if line}
 
 
+def is_foreign(topic: Topic, page: ScoredPage) -> bool:
+    """Whether neither the topic's words nor its embedding can match the page's language."""
+    return page.language != topic.language and not topic.embedder.knows(page.language)
+
+
 class PageReader:
     def __init__(self, topic: Topic, memory: Memory, wording: Wording) -> None:
         self._topic, self._memory, self._wording = topic, memory, wording
@@ -131,6 +136,7 @@ class PageReader:
             link=link,
             vector=to_bytes(self._vector(page, template)),
             is_listing=document.kind == "listing",
+            is_foreign=is_foreign(self._topic, page),
             by_text=0.2 if verdict < 0 else verdict,
             relevance=0.2 if verdict < 0 else verdict,
             verdict=verdict,

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from focused.store.entry import Entry, State
-from focused.strategies.learned.hosts import Hosts
 from focused.strategies.learned.memory import PARENT_SIGNALS, Memory
 from focused.strategies.learned.network import Signals
 from focused.strategies.strategy import TOP_PRIORITY, Entries
@@ -17,21 +16,15 @@ _PLAIN_ODDS = 3.0
 _TRANSLATION_DIVISOR = 50
 
 
+def chances_of(log_odds: Floats) -> Floats:
+    """Compress extreme log-odds, or they would all round to the same priority."""
+    return logistic(_PLAIN_ODDS * np.arcsinh(log_odds / _PLAIN_ODDS))
+
+
 class Ratings:
-    def __init__(
-        self,
-        memory: Memory,
-        links: Ints,
-        log_odds: Floats,
-        signals: tuple[Signals, Signals],
-        trials: int | None,
-    ) -> None:
+    def __init__(self, memory: Memory, links: Ints, chances: Floats, parents: Signals) -> None:
         """`links` are rows in ascending order. Their parents' signals are stored as evidence."""
-        own, self._parents = signals
-        self._memory, self._links = memory, links
-        # Compress extreme log-odds, or they would all round to the same priority.
-        chances = logistic(_PLAIN_ODDS * np.arcsinh(log_odds / _PLAIN_ODDS))
-        chances = Hosts(memory, links).adjust(chances, own | self._parents, trials)
+        self._memory, self._links, self._parents = memory, links, parents
         self._priorities = np.rint(chances * TOP_PRIORITY).astype(np.int64)
         self._priorities[memory.links.is_translation[links]] //= _TRANSLATION_DIVISOR
 

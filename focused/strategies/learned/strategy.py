@@ -11,13 +11,14 @@ import numpy as np
 from focused.scorers import ScoredPage, Topic
 from focused.store.entry import Entry, State
 from focused.strategies.learned import link_signals, vocabulary
+from focused.strategies.learned.hosts import Hosts
 from focused.strategies.learned.links import Leads, LinkReader
 from focused.strategies.learned.marks import NEAR_MISS, fixed_verdict, link_bonus
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Model, Signals, shipped_model
 from focused.strategies.learned.page_signals import judge_pages, model_weight, recent_success
 from focused.strategies.learned.pages import PageReader, Templates
-from focused.strategies.learned.ratings import Ratings, read_evidence, write_outcome
+from focused.strategies.learned.ratings import Ratings, chances_of, read_evidence, write_outcome
 from focused.strategies.strategy import Entries, Strategy, Visit
 from focused.strategies.table import Ints
 from focused.strategies.wording import Wording
@@ -237,7 +238,7 @@ class Learned(Strategy):
             (link,) = self._enter([entry]).tolist()
         links.is_open[link] = False
         is_new_host = links.host[link] not in links.host[pages.link[self.memory.fetched]]
-        spent = is_new_host and entry.depth > 0
+        spent = bool(is_new_host and links.is_cited[link] and not links.has_snippet[link])
         self._trials = min(max(self._trials + _TRIALS_A_PAGE - spent, 0), _FIRST_TRIALS)
         self._pages.add(page, template, link, fixed_verdict(self.topic, page))
         self._pages.discount_examples(template)
@@ -285,7 +286,12 @@ class Learned(Strategy):
         changed = ratings.notable(at_hand) + ratings.misplaced(entries, at_hand, pause)
         return ratings.write(changed, self._stamp)
 
-    def _rate(self, links: Ints, first_page: int, trials: int | None = None) -> Ratings:
-        own, parents = self.link_signals(links, first_page)
-        log_odds = self.model["link"](own | parents, len(links)) + link_bonus(self.memory, links)
-        return Ratings(self.memory, links, log_odds, (own, parents), trials)
+    def _rate(self, links: Ints, first_page: int, trials: int = 0) -> Ratings:
+        memory, (own, parents) = self.memory, self.link_signals(links, first_page)
+        signals, bonus = own | parents, link_bonus(memory, links)
+        signals["link"] = log_odds = self.model["link"](signals, len(links))
+        if memory.spans_hosts:
+            chances = Hosts(memory, links).rate(self.model["host"], signals, bonus, trials)
+        else:
+            chances = chances_of(log_odds + bonus)
+        return Ratings(memory, links, chances, parents)

@@ -1,0 +1,1 @@
+"""Harvest on one web of many sites, with a search service and a delay for each host."""
