@@ -25,7 +25,7 @@ from benchmarks.testweb import Task
 from focused.net.urls import host_of
 from focused.strategies import TOP_PRIORITY
 from focused.strategies.learned import Learned
-from focused.strategies.learned.hosts import Hosts
+from focused.strategies.learned.host_signals import HostRecords
 from focused.strategies.learned.network import Network, shipped_model
 from focused.strategies.table import Floats, Ints, logistic
 
@@ -41,12 +41,14 @@ _OF_THE_LINK = [
     *("listing_misses", "success_lately", "pages_seen", "tag_of_good"),
 ]
 _IN_FAVOUR = (
-    *("host_yield", "host_lately", "host_best_page", "host_snippets", "host_citations", "snippet"),
+    *("host_lately", "host_best_page", "host_snippets", "host_citations", "snippet"),
     *("unspent_citations", "cited_success", "section", "is_entrance", "is_best_heading", "listed"),
     *("listed_hits", "next_hits", "way_to_section"),
 )
 _SLOPES = {name: 0.001 * np.sign(slope) for name, slope in LEAST_SLOPES.items()}
 _SLOPES |= dict.fromkeys(_IN_FAVOUR, 0.001) | {"holds_url": -0.001, "link": 0.3}
+# What this crawl has seen of a host or a listing always counts, whatever their names promise.
+_SLOPES |= {"host_yield": 2, "listing_misses": -2, "list_misses": -1, "series_misses": -1.5}
 
 # What a fetch is credited with for each find that is one, two and three links further on.
 _GAINS, _MOST_FINDS, _WASTE = (1.2, 0.18, 0.04), 30, 0.03
@@ -77,11 +79,10 @@ def _learn(task: Task, strategy: Learned, walk: Walk, number: int) -> Samples:
             known = own | parents
             known["link"] = strategy.model["link"](known, len(waiting))
             signals = {name: known[name] for name in _OF_THE_LINK}
-            signals |= Hosts(strategy.memory, waiting).signals(known)
+            signals |= HostRecords(strategy.memory, waiting).signals(known)
             ranked = np.argsort(-strategy.model["host"](signals, len(waiting)), kind="stable")
             facts = truth.about(walk, [strategy.memory.keys[link] for link in waiting])
             chosen, stands_for = draw_links(random, ranked, facts[0] + facts[1] > 0.5)
-            del signals["section_bar"]
             samples.add(signals, len(waiting), chosen, *facts[:, chosen], stands_for)
     gc.collect(0)
     return samples

@@ -117,6 +117,18 @@ def test_a_section_is_reached_through_the_index_of_a_host_that_had_a_find():
     assert {*posts} <= {*take(walked, 40)}
 
 
+@pytest.mark.parametrize("has_news", [True, False])
+def test_a_listing_is_paged_only_while_it_brings_new_items(has_news):
+    web, section = crowded(), "http://blog.test/category/herons/"
+    pages = [section, *(f"{section}page/{n}/" for n in range(2, 31))]
+    for number, url in enumerate(pages):
+        posts = [f"http://blog.test/notes-{number * has_news}-{n}/" for n in range(6)]
+        web[url] = listing("Herons", posts, f"{section}page/{number + 2}/")
+        web |= {post: heron_page(post) for post in posts}
+    fetched = take(walk(Learned(Topic("heron")), web, ["/", section]), 100)
+    assert (len({*fetched} & {*pages}) > 8) == has_news
+
+
 @pytest.mark.parametrize(
     ("language", "filed_under", "is_relevant"),
     [("de", "herons", True), ("de", "operas", False), ("en", "herons", False)],

@@ -7,82 +7,61 @@ the `host` network corrects it, mostly by what this crawl has seen of each host.
 
 import numpy as np
 
+from focused.strategies.learned.host_signals import HostRecords
 from focused.strategies.learned.memory import Memory
 from focused.strategies.learned.network import Network, Signals
 from focused.strategies.learned.ratings import chances_of
-from focused.strategies.learned.sections import may_be_item, section_scores
 from focused.strategies.strategy import TOP_PRIORITY
-from focused.strategies.table import Flags, Floats, Groups, Ints, Peers
+from focused.strategies.table import Flags, Floats, Ints, Peers
 
-_FADING, _QUICK_FADING, _LISTING_WEIGHT = 0.9, 0.6, 0.3
-_USUAL_YIELD, _PRIOR_PAGES, _PRIOR_FINDS = 0.3, 1.5, 1.5
-# One site may cite a shop in every post, so it takes several to recommend a host. Each page that
-# is fetched from a host in vain takes a share of that recommendation away.
-_CITATIONS_FROM_A_HOST, _ENOUGH_CITATIONS, _LEFT_AFTER_A_TRY = 2.0, 5.0, 0.25
-_WORTH_AN_INDEX = 0.15
-_MANY_HOSTS, _PAGES_TO_EXPLORE = (5, 10), (40, 90)
+_PRIOR_FINDS, _ENOUGH_CITATIONS, _WORTH_AN_INDEX = 1.5, 5.0, 0.15
+_PAGES_TO_EXPLORE = (40, 90)
 # The least chance that a trial gives to a link.
 _SECTION_TRIAL, _INDEX_TRIAL, _HOST_TRIALS = 0.95, 0.85, (0.3, 0.99)
 
 
 class Hosts:
-    """What the fetched pages say of the hosts of some links."""
+    """Rates some links, given their hosts."""
 
-    def __init__(self, memory: Memory, chosen: Ints) -> None:
-        links, pages, rows = memory.links, memory.pages, memory.fetched
-        self._memory, self._chosen, self._fetched = memory, chosen, pages.link[rows]
-        hosts, self._of_link = np.unique(links.host, return_inverse=True)
-        self._of_page, self._host = self._of_link[self._fetched], self._of_link[chosen]
-        self._by_link = Groups(self._of_link, len(hosts))
-        self._by_page = Groups(self._of_page, len(hosts))
-        self._samples = self._by_page.sum()
-        self._crowd = float(np.interp(len(hosts), _MANY_HOSTS, (0, 1)))
-        """From 0 for a few hosts to 1 for many."""
-        self._signals = self._from_pages() | self._from_citations() | self._from_snippets()
-        self._signals |= self._from_sections()
+    def __init__(self, memory: Memory, chosen: Ints, known: Signals) -> None:
+        self._memory, self._chosen, self._signals = memory, chosen, known
+        self._fetched, self._host = memory.pages.link[memory.fetched], memory.links.host[chosen]
+        self._crowd = memory.crowd()
 
-    def rate(self, network: Network, known: Signals, bonus: Floats | float, trials: int) -> Floats:
-        """Return the links' chances. So many `trials` may go to hosts that have had no find."""
-        log_odds = known["link"]
+    def rate(self, network: Network, bonus: Floats | float, trials: int | None) -> Floats:
+        """Return the links' chances. If all links are chosen, give the `trials` of new hosts."""
+        log_odds, makes_trials = self._signals["link"], self._crowd or trials is not None
+        if makes_trials:
+            self._signals |= HostRecords(self._memory, self._chosen).signals(self._signals)
         if self._crowd:  # among a few sites the `link` network knows better
-            by_host = network(known | self.signals(known), len(self._chosen))
+            by_host = network(self._signals, len(self._chosen))
             log_odds = log_odds + self._crowd * (by_host - log_odds)
         chances = chances_of(log_odds + bonus)
         self._hold_citations(chances)
-        self._hold_further_pages(chances)
-        self._try_sections(chances)
+        if self._crowd:
+            self._hold_further_pages(chances)
+        if makes_trials:
+            self._try_sections(chances)
         if trials:
-            self._try_hosts(chances, known["mean_parent"], trials)
+            self._try_hosts(chances, trials)
         return chances
-
-    def signals(self, known: Signals) -> Signals:
-        """Return the signals that the `host` network has beside the `known` ones."""
-        links, chosen, own = self._memory.links, self._chosen, self._signals
-        is_listed = own["is_item"] & (known["listing_meaning"] > own["section_bar"])
-        return own | {
-            "is_aside": links.sightings[chosen] == 0,
-            "is_front": links.is_front[chosen],
-            "holds_url": links.holds_url[chosen],
-            "listed": own["is_item"]
-            * (known["listing_meaning"] / own["section_bar"]).clip(max=1.5),
-            "listed_hits": is_listed * known["listing_hits"],
-            "next_hits": (known["is_further_page"] & (own["section"] > 1)) * known["series_hits"],
-        }
 
     def _hold_citations(self, chances: Floats) -> None:
         """Trust the links to a host from others, however they look, only while they pay."""
-        pages, is_cited = self._memory.pages, self._memory.links.is_cited
-        tried = is_cited[self._fetched] & ~pages.is_listing[self._memory.fetched]
-        finds = self._by_page.sum(tried * pages.by_text[self._memory.fetched])
-        shares = (finds + _PRIOR_FINDS) / (self._by_page.sum(tried) + 2 * _PRIOR_FINDS)
-        trust = (2 * shares).clip(max=1) ** 2
-        chances *= np.where(self._signals["is_cited"], trust[self._host], 1)
+        links, pages, rows = self._memory.links, self._memory.pages, self._memory.fetched
+        cited = np.flatnonzero(links.is_cited[self._chosen] & ~links.has_snippet[self._chosen])
+        if not len(cited):
+            return
+        is_sample = links.is_cited[self._fetched] & ~pages.is_listing[rows]
+        peers = Peers(self._host[cited], links.host[self._fetched[is_sample]])
+        finds = peers.sum(pages.by_text[rows][is_sample]) + _PRIOR_FINDS
+        chances[cited] *= (2 * finds / (peers.sum() + 2 * _PRIOR_FINDS)).clip(max=1) ** 2
 
     def _hold_further_pages(self, chances: Floats) -> None:
         """Rate a listing's further pages no higher than the items of its earlier ones justify."""
         links, chosen = self._memory.links, self._chosen
         further = np.flatnonzero((links.is_further_page & links.is_open)[chosen])
-        if not len(further) or not self._crowd:
+        if not len(further):
             return
         hopes = links.priority / TOP_PRIORITY
         hopes[chosen] = np.where(links.is_open[chosen], chances, hopes[chosen])
@@ -105,9 +84,10 @@ class Hosts:
         indexes = self._best_of_each_host(is_index, chances)
         chances[indexes] = chances[indexes].clip(_INDEX_TRIAL * boldness)
 
-    def _try_hosts(self, chances: Floats, parents: Floats, trials: int) -> None:
-        """Raise the best link of some cited hosts, given the relevance of the links' parents."""
+    def _try_hosts(self, chances: Floats, trials: int) -> None:
+        """Raise the best link of some cited hosts that have had no find."""
         links, chosen, own = self._memory.links, self._chosen, self._signals
+        parents = own["mean_parent"]
         support = np.expm1(own["unspent_citations"]) / _ENOUGH_CITATIONS
         is_due = own["is_cited"] & (own["is_untried"] | (support > 1)) & (own["host_finds"] < 0.5)
         # What an on-topic page has in its menus and footers leads to no more of the topic.
@@ -118,73 +98,6 @@ class Hosts:
         merits = np.maximum(merits, (1 - self._crowd) * (1 - parents))
         new = self._best_of_each_host(is_due, merits + chances)[:trials]
         chances[new] = chances[new].clip(np.interp(merits[new], (0, 1), _HOST_TRIALS))
-
-    def _from_pages(self) -> Signals:
-        pages, rows, by_page = self._memory.pages, self._memory.fetched, self._by_page
-        is_listing, relevance, host = pages.is_listing[rows], pages.relevance[rows], self._host
-        order, later_pages = np.argsort(self._of_page, kind="stable"), np.empty(len(relevance))
-        later_pages[order] = (
-            self._samples.cumsum()[self._of_page[order]] - 1 - np.arange(len(order))
-        )
-        weights = _FADING**later_pages * np.where(is_listing, _LISTING_WEIGHT, 1)
-        # By the text alone, since a page's promising anchor also raises its relevance.
-        yields = by_page.mean(pages.by_text[rows] - _USUAL_YIELD, weights, _PRIOR_PAGES)
-        lately = by_page.mean(relevance - _USUAL_YIELD, _QUICK_FADING**later_pages, 0.5)
-        return {
-            "is_untried": self._samples[host] == 0,
-            "hosts_tried": np.log1p(np.count_nonzero(self._samples)),
-            "host_samples": np.log1p(self._samples)[host],
-            "host_finds": np.log1p(by_page.sum(relevance * ~is_listing))[host],
-            "host_yield": yields[host],
-            "best_yield": yields.max(),
-            "host_lately": lately[host],
-            "host_best_page": by_page.max(relevance)[host],
-            "host_is_foreign": (by_page.sum(pages.is_foreign[rows]) / (self._samples + 0.1))[host],
-        }
-
-    def _from_citations(self) -> Signals:
-        links, pages, edges = self._memory.links, self._memory.pages, self._memory.edges
-        is_cited, count = links.is_cited & ~links.has_snippet, len(self._samples)
-        rows = np.flatnonzero(edges.in_content & (is_cited & ~links.holds_url)[edges.link])
-        link, page = edges.link[rows], edges.page[rows]
-        pairs, of_row = np.unique(
-            self._of_link[link] * count + self._of_link[pages.link[page]], return_inverse=True
-        )
-        votes = Groups(of_row).sum(pages.relevance[page] / links.sightings[link].clip(1))
-        citations = Groups(pairs // count, count).sum(votes.clip(max=_CITATIONS_FROM_A_HOST))
-        outcomes = pages.by_text[self._memory.fetched][is_cited[self._fetched]]
-        return {
-            "is_cited": is_cited[self._chosen],
-            "cited_success": is_cited[self._chosen] * (outcomes.sum() + 0.5) / (len(outcomes) + 2),
-            "host_citations": np.log1p(citations)[self._host],
-            "unspent_citations": np.log1p(citations * _LEFT_AFTER_A_TRY**self._samples)[self._host],
-        }
-
-    def _from_snippets(self) -> Signals:
-        links = self._memory.links
-        snippets = links.snippet_meaning.clip(0) / links.snippet_meaning.max(initial=0.2)
-        return {
-            "has_snippet": links.has_snippet[self._chosen],
-            "snippet": snippets[self._chosen],
-            "host_snippets": np.log1p(self._by_link.sum(snippets**2))[self._host],
-        }
-
-    def _from_sections(self) -> Signals:
-        memory, chosen, host = self._memory, self._chosen, self._host
-        links, (scores, bar) = memory.links, section_scores(memory)
-        section, best = scores[chosen], self._by_link.max(scores)[host]
-        entered = self._by_page.max(scores[self._fetched])[host]
-        is_first_page, is_way_in = ~links.is_further_page[chosen], links.is_index | links.is_front
-        return {
-            "section": section,
-            "section_bar": bar,
-            "is_entrance": is_first_page & (section > 1) & (entered <= 1),
-            "is_best_heading": is_first_page & (section > 0.5) & (section == best),
-            "host_section": best,
-            "host_entered": entered,
-            "way_to_section": (is_way_in[chosen] & (best < 1)) * self._signals["host_best_page"],
-            "is_item": may_be_item(memory)[chosen],
-        }
 
     def _best_of_each_host(self, among: Flags, merits: Floats) -> Ints:
         """Return the place of each host's best waiting link, best first."""

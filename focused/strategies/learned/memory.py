@@ -19,6 +19,7 @@ MAX_MARKS = 200
 PARENT_SIGNALS = 30
 """How many numbers `link_signals.from_parents` gives for a link."""
 _KEPT_SHARE = 0.7
+_MANY_HOSTS = (5, 10)
 
 
 class Terms(Table):
@@ -191,6 +192,11 @@ class Memory:
     def spans_hosts(self) -> bool:
         """Whether the links are on more than one host."""
         return bool((self.links.host != self.links.host[:1]).any())
+
+    def crowd(self) -> float:
+        """Return 0 if the links are on a few hosts, rising to 1 if they are on many."""
+        hosts = np.count_nonzero(np.diff(np.sort(self.links.host))) + 1 if self.spans_hosts else 1
+        return float(np.interp(hosts, _MANY_HOSTS, (0, 1)))
 
     def page_of(self, key: int) -> int | None:
         """Return the row of the page with this key, if it is remembered."""

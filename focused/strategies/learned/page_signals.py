@@ -42,9 +42,9 @@ def judge_pages(memory: Memory, model: Model, setting: Signals, first: int) -> N
     pages.by_text[first:] = np.where(verdict < 0, by_text, verdict)
     pages.closeness[first:] = (text["centred_meaning"] + 0.2).clip(0, 1)
     log_odds = model["page"](setting | from_neighbours(memory, first), count)
-    if memory.spans_hosts:
+    if crowd := memory.crowd():
         bonus = np.where(pages.is_foreign[first:], _FOREIGN_SECTION_BONUS, _SECTION_BONUS)
-        log_odds += bonus * in_section(memory, first)
+        log_odds += crowd * bonus * in_section(memory, first)
     estimate = logistic(log_odds)
     pages.relevance[first:] = np.where(verdict < 0, estimate, verdict)
     links.is_judged[pages.link[first:]] = ~pages.is_listing[first:]

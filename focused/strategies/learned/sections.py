@@ -9,7 +9,7 @@ _MENU_WORDS = 2
 # Cosines differ in scale from one model to the next, so a section must stand out among its kind.
 # Nor is a neighbouring subject enough, such as parenting for fostering.
 _DEVIATIONS, _SHARE_OF_BEST = 2.5, 0.7
-_MOST, _NEARLY = 1.5, 0.7
+MOST_SCORE, _NEARLY = 1.5, 0.7
 _SIGHTINGS_OF_AN_ITEM = 3
 
 
@@ -24,7 +24,7 @@ def section_scores(memory: Memory) -> tuple[Floats, float]:
     meanings = np.append(links.meaning[is_heading], 0)
     outstanding = meanings.mean() + _DEVIATIONS * (meanings.std() + 0.02)
     bar = max(outstanding, _SHARE_OF_BEST * meanings.max())
-    return is_heading * (links.meaning / bar).clip(0, _MOST), bar
+    return is_heading * (links.meaning / bar).clip(0, MOST_SCORE), bar
 
 
 def may_be_item(memory: Memory) -> Flags:

@@ -286,12 +286,12 @@ class Learned(Strategy):
         changed = ratings.notable(at_hand) + ratings.misplaced(entries, at_hand, pause)
         return ratings.write(changed, self._stamp)
 
-    def _rate(self, links: Ints, first_page: int, trials: int = 0) -> Ratings:
+    def _rate(self, links: Ints, first_page: int, trials: int | None = None) -> Ratings:
         memory, (own, parents) = self.memory, self.link_signals(links, first_page)
         signals, bonus = own | parents, link_bonus(memory, links)
         signals["link"] = log_odds = self.model["link"](signals, len(links))
         if memory.spans_hosts:
-            chances = Hosts(memory, links).rate(self.model["host"], signals, bonus, trials)
+            chances = Hosts(memory, links, signals).rate(self.model["host"], bonus, trials)
         else:
             chances = chances_of(log_odds + bonus)
         return Ratings(memory, links, chances, parents)
