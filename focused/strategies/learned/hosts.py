@@ -16,6 +16,8 @@ from focused.strategies.table import Flags, Floats, Ints, Peers
 
 _PRIOR_FINDS, _ENOUGH_CITATIONS, _WORTH_AN_INDEX = 1.5, 5.0, 0.15
 _PAGES_TO_EXPLORE = (40, 90)
+_BARREN = 4
+"""A page of a listing that held no new link counts as so many."""
 # The least chance that a trial gives to a link.
 _SECTION_TRIAL, _INDEX_TRIAL, _HOST_TRIALS = 0.95, 0.85, (0.3, 0.99)
 
@@ -69,7 +71,8 @@ class Hosts:
         is_listing = links.is_further_page | links.is_date | links.is_tag | links.is_category
         items, series = np.flatnonzero(~is_listing & (hopes > 0.5)), links.series[chosen[further]]
         finds = Peers(series, links.finder[items]).sum(hopes[items]) + _PRIOR_FINDS
-        pages = Peers(series, links.series[self._fetched]).sum()
+        is_barren = self._memory.pages.new_links[self._memory.fetched] == 0
+        pages = Peers(series, links.series[self._fetched]).sum(np.where(is_barren, _BARREN, 1))
         chances[further] = np.minimum(chances[further], finds / (finds + pages))
 
     def _try_sections(self, chances: Floats) -> None:
