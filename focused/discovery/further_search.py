@@ -29,7 +29,7 @@ from focused.errors import WrongCall
 from focused.extract import Document, Link
 from focused.frontier.frontier import Findings
 from focused.job.run import Run
-from focused.middlewares.authentication import AuthenticationMiddleware
+from focused.middlewares.actions import ActionMiddleware
 from focused.middlewares.guard import GuardMiddleware
 from focused.net.addresses import is_public
 from focused.net.urls import hash_of, host_of
@@ -186,13 +186,8 @@ class SearchMiddleware:
     def _is_public(self, request: Request, response: Response) -> bool:
         """Whether anyone could have fetched this page. In doubt, it is private."""
         crawler, url = self._crawler, response.url
-        authentication = crawler.get_downloader_middleware(AuthenticationMiddleware)
-        if authentication and authentication.headers_for(url):
-            return False
-        # A cookie may stand for a sign-in at another host, or be the user's own.
-        own = {name.lower() for name in crawler.settings.getdict("DEFAULT_REQUEST_HEADERS")}
-        is_signed_in = crawler.settings["FOCUSED_CREDENTIALS"] or "cookie" in own
-        if "Authorization" in request.headers or (is_signed_in and "Cookie" in request.headers):
+        actions = crawler.get_downloader_middleware(ActionMiddleware)
+        if actions is None or actions.is_signed_in(request, url):
             return False
         if response.ip_address and not request.meta.get("proxy"):
             return is_public(str(response.ip_address))

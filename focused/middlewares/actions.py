@@ -33,12 +33,13 @@ class ActionMiddleware:
 
     def process_request(self, request: Request) -> None:
         url = resolve(request.url)
-        if url and self._is_signed_in(request, url) and url not in self._named_urls:
+        if url and self.is_signed_in(request, url) and url not in self._named_urls:
             turn = request.meta.get(TURN)
             if acts(url, turn.entry.anchor if turn else ""):
                 raise Refused(ACTS, retryable=True, was_asked=False)
 
-    def _is_signed_in(self, request: Request, url: str) -> bool:
+    def is_signed_in(self, request: Request, url: str) -> bool:
+        """Whether a site may take this request for the user's own."""
         return (
             "Authorization" in request.headers
             or (self._cookies_sign_in and "Cookie" in request.headers)
