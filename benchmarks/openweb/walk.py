@@ -61,7 +61,8 @@ class WebWalk(Walk):
                 if self._plan:
                     self._plan.note_page(entry, page, is_public=True)
                 self.visit(entry, page)
-                self._relevant |= {entry.url} if page.relevant else set()
+                if page.relevant and "noindex" not in page.document.robots:
+                    self._relevant.add(entry.url)
                 yield page
             is_ready = self._ready_at[SERVICE] <= self._now
             if self._plan and is_ready and (query := self._plan.next_query()):

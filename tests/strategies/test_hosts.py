@@ -1,5 +1,7 @@
 """The learned strategy's choice among hosts."""
 
+import re
+
 import pytest
 
 from focused.net.urls import key_of
@@ -89,7 +91,7 @@ def test_a_poor_host_is_tried_at_its_section_for_the_topic():
     assert [url for url in fetched if "/category/" in url] == [f"{blog}/category/herons/"]
 
 
-def test_a_host_that_several_good_sites_cite_is_tried_before_one_that_a_single_site_does():
+def test_a_host_that_good_sites_cite_is_tried_and_left_if_it_does_not_pay():
     web, blogs = crowded(), [f"http://blog{n}.test" for n in range(4)]
     for blog in blogs:
         web |= endless(blog, 40)
@@ -99,8 +101,8 @@ def test_a_host_that_several_good_sites_cite_is_tried_before_one_that_a_single_s
         web[f"/b{n}"] = citing(web[f"/b{n}"], f"http://shop.test/{n}")
     walked = walk(Learned(Topic("heron")), web, ["/", *(f"{blog}/" for blog in blogs)])
     hosts = [url.split("/")[2] for url in take(walked, 90) if url.startswith("http")]
-    assert "known.test" in hosts
-    assert "shop.test" not in hosts[: hosts.index("known.test")]
+    assert hosts.count("known.test") > 0
+    assert hosts.count("known.test") + hosts.count("shop.test") <= 6
 
 
 def test_a_section_is_reached_through_the_index_of_a_host_that_had_a_find():
@@ -150,3 +152,13 @@ def test_a_sites_own_filing_decides_only_on_a_page_that_the_topic_cannot_read(
     url = f"{blog}/post"
     walked.visit(Entry(key_of(url), url, "blog.test", 1), post := walked.fetch(url))
     assert post.relevant == is_relevant
+
+
+@pytest.mark.parametrize(("every", "is_left"), [(1, True), (4, False)])
+def test_a_site_is_put_off_only_if_it_says_noindex_throughout(every, is_left):
+    web, blog = endless(), endless("http://blog.test")
+    for number, (url, html) in enumerate(blog.items()):
+        tag = '<meta name="robots" content="noindex,follow">' * (number // 2 % every == 0)
+        web[url] = re.sub(r'(/b\d+">)\w+', r"\1heron", html).replace("<title>", f"{tag}<title>")
+    fetched = take(walk(Learned(Topic("heron")), web, ["/", "http://blog.test/"]), 120)
+    assert (sum("blog.test" in url for url in fetched) <= 15) == is_left

@@ -18,6 +18,8 @@ _PRIOR_FINDS, _ENOUGH_CITATIONS, _WORTH_AN_INDEX = 1.5, 5.0, 0.15
 _PAGES_TO_EXPLORE = (40, 90)
 _BARREN = 4
 """A page of a listing that held no new link counts as so many."""
+# Many a site has a few such pages, such as its search and its sign-in.
+_NOINDEX_PAGES, _NOINDEX_SHARE = 8, 0.9
 # The least chance that a trial gives to a link.
 _SECTION_TRIAL, _INDEX_TRIAL, _HOST_TRIALS = 0.95, 0.85, (0.3, 0.99)
 
@@ -46,6 +48,7 @@ class Hosts:
             self._try_sections(chances)
         if trials:
             self._try_hosts(chances, trials)
+        self._hold_noindex(chances)
         return chances
 
     def _hold_citations(self, chances: Floats) -> None:
@@ -74,6 +77,16 @@ class Hosts:
         is_barren = self._memory.pages.new_links[self._memory.fetched] == 0
         pages = Peers(series, links.series[self._fetched]).sum(np.where(is_barren, _BARREN, 1))
         chances[further] = np.minimum(chances[further], finds / (finds + pages))
+
+    def _hold_noindex(self, chances: Floats) -> None:
+        """Put off a site that says `noindex` throughout, since its pages are never handed back."""
+        links, pages, rows = self._memory.links, self._memory.pages, self._memory.fetched
+        is_content = ~pages.is_listing[rows]
+        is_noindex = pages.is_noindex[rows][is_content]
+        if np.count_nonzero(is_noindex) >= _NOINDEX_PAGES:
+            peers = Peers(self._host, links.host[self._fetched[is_content]])
+            hidden = peers.sum(is_noindex)
+            chances[hidden >= np.maximum(_NOINDEX_PAGES, _NOINDEX_SHARE * peers.sum())] /= 4
 
     def _try_sections(self, chances: Floats) -> None:
         """Raise each tried host's best section, or its index of sections if none is known yet."""

@@ -53,6 +53,7 @@ class PageTable(Table):
     vector: Bytes
     is_listing: Flags
     is_foreign: Flags  # in a language that the topic cannot match
+    is_noindex: Flags
     is_marked: Flags
     is_read: Flags  # whether a reader has judged it
     log_odds: Floats  # the `text` network's output, before marks and verdicts

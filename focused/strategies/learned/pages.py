@@ -137,6 +137,7 @@ class PageReader:
             vector=to_bytes(self._vector(page, template)),
             is_listing=document.kind == "listing",
             is_foreign=is_foreign(self._topic, page),
+            is_noindex="noindex" in document.robots,
             by_text=0.2 if verdict < 0 else verdict,
             relevance=0.2 if verdict < 0 else verdict,
             verdict=verdict,
