@@ -19,7 +19,7 @@ _PAGES_TO_EXPLORE = (40, 90)
 _BARREN = 4
 """A page of a listing that held no new link counts as so many."""
 # Many a site has a few such pages, such as its search and its sign-in.
-_NOINDEX_PAGES, _NOINDEX_SHARE = 8, 0.9
+_NOINDEX_PAGES, _NOINDEX_SHARE, _NOINDEX_DIVISOR = 8, 0.9, 50
 # The least chance that a trial gives to a link.
 _SECTION_TRIAL, _INDEX_TRIAL, _HOST_TRIALS = 0.95, 0.85, (0.3, 0.99)
 
@@ -86,7 +86,8 @@ class Hosts:
         if np.count_nonzero(is_noindex) >= _NOINDEX_PAGES:
             peers = Peers(self._host, links.host[self._fetched[is_content]])
             hidden = peers.sum(is_noindex)
-            chances[hidden >= np.maximum(_NOINDEX_PAGES, _NOINDEX_SHARE * peers.sum())] /= 4
+            is_barred = hidden >= np.maximum(_NOINDEX_PAGES, _NOINDEX_SHARE * peers.sum())
+            chances[is_barred] /= _NOINDEX_DIVISOR
 
     def _try_sections(self, chances: Floats) -> None:
         """Raise each tried host's best section, or its index of sections if none is known yet."""
