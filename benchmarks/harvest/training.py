@@ -74,7 +74,7 @@ def train(
 
 def averaged(networks: list[Network]) -> Network:
     """Return one network that gives the mean of their log-odds."""
-    outputs = np.array([each.output for each in networks]) / len(networks)
     hidden = np.hstack([each.hidden for each in networks])
-    output = np.append(outputs[:, :-1], outputs[:, -1].sum())
+    units = np.concatenate([each.output[:-1] for each in networks])
+    output = np.append(units, np.sum([each.output[-1] for each in networks])) / len(networks)
     return Network(networks[0].names, networks[0].bounds, hidden, output)

@@ -31,7 +31,8 @@ from focused.strategies.table import Floats, Ints, logistic
 
 ROUNDS = 4
 _MOST_PAGES, _MOMENTS, _EARLY_PAGES = 260, 0.12, 40
-_FIRST_GUESS = guess(0.0, link=0.7, host_yield=3, listed_hits=2, next_hits=2, holds_url=-3)
+_GUESS = {"link": 0.7, "host_yield": 3, "listed_hits": 2, "next_hits": 2, "holds_url": -3}
+_ALWAYS_ACTIVE = 30
 
 _OF_THE_LINK = [
     *("link", "is_further_page", "is_date", "is_tag", "is_category", "anchor_clauses", "meaning"),
@@ -53,7 +54,7 @@ _SLOPES |= {"host_yield": 2, "listing_misses": -2, "list_misses": -1, "series_mi
 # What a fetch is credited with for each find that is one, two and three links further on.
 _GAINS, _MOST_FINDS, _WASTE = (1.2, 0.18, 0.04), 30, 0.03
 _FEW_FINDS, _WORTH_ON_A_NEW_HOST = 5, 1.2
-_FITS, _UNITS, _DECAY, _STEPS = 3, 12, 0.001, 1500
+_FITS, _GUESSES, _UNITS, _DECAY, _STEPS = 3, 2, 12, 0.001, 1500
 
 
 def walks(number: int, network: Network) -> list[Samples]:
@@ -151,9 +152,18 @@ def fit(taught: Sequence[Samples], without: Collection[int] = ()) -> Network:
         return weights[batch] * (logistic(log_odds) * fetches[batch] - finds[batch])
 
     slopes = [_SLOPES.get(name, 0) for name in names]
-    return averaged(
-        [train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS, n) for n in range(_FITS)]
-    )
+    fits = [
+        train(names, samples, gradient, slopes, _UNITS, _DECAY, _STEPS, n) for n in range(_FITS)
+    ]
+    # The fits alone learn the ways of these sites, and are then no better than the guess on others.
+    return averaged([*fits, *[_guess_like(fits[0])] * _GUESSES])
+
+
+def _guess_like(network: Network) -> Network:
+    """Return the guess as a network of the same signals, with one unit that is always active."""
+    weights = [*(_GUESS.get(name, 0) for name in network.names), _ALWAYS_ACTIVE]
+    hidden, output = np.array([weights], np.float32).T, np.array([1, -_ALWAYS_ACTIVE], np.float32)
+    return Network(network.names, network.bounds, hidden, output)
 
 
 def lessons() -> list[Samples]:
@@ -162,7 +172,7 @@ def lessons() -> list[Samples]:
     taught: list[Samples] = []
     for number in range(ROUNDS):
         print(f"round {number + 1}", flush=True)
-        taught += walks(number, fit(taught) if taught else _FIRST_GUESS)
+        taught += walks(number, fit(taught) if taught else guess(0.0, **_GUESS))
     return taught
 
 
