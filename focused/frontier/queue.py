@@ -53,7 +53,7 @@ class Throttle:
     """
 
     _PROMISING = TOP_PRIORITY // 100  # only a link at least this good makes others wait
-    _BUDGETS, _POOR_SHARES = (300, 1500), (0.94, 0.8)
+    _BUDGETS, _POOR_SHARES = (120, 240, 300, 1500), (0.95, 0.94, 0.94, 0.8)
     # Poor links still get this share of the fetches, or a good host among them would stay unseen.
     _ALLOWANCE = 0.02
     _ANSWER_WAIT, _FAILED_ANSWER_WAIT = 15.0, 2.0
