@@ -9,11 +9,12 @@ import numpy as np
 
 from benchmarks.harvest.lessons import Samples
 from benchmarks.harvest.pages import topic_of
-from benchmarks.openweb.fit import fit, lessons, site_number, write
+from benchmarks.openweb.fit import fit, lessons, write
 from benchmarks.openweb.walk import Figures, WebWalk
 from benchmarks.openweb.web import SUITES, WebTask, load_web_tasks
 from focused.net.urls import host_of
 from focused.strategies.learned import Learned
+from focused.strategies.learned.links import hash_text
 from focused.strategies.learned.network import Model, Signals, shipped_model
 from focused.strategies.table import Floats, Ints
 
@@ -28,7 +29,7 @@ class _NamingHosts(Learned):
 
 def left_out(taught: Sequence[Samples], task: WebTask) -> Any:
     """Return a network that rates each site's links by a fit that has seen none of them."""
-    hosts = [site_number(host_of(site.origin + "/")) for site in task.starts]
+    hosts = [hash_text(host_of(site.origin + "/")) for site in task.starts]
     folds = [hosts[first::_FOLDS] for first in range(_FOLDS)]
     networks = [fit(taught, without=fold) for fold in folds]
 

@@ -26,6 +26,7 @@ from focused.net.urls import host_of
 from focused.strategies import TOP_PRIORITY
 from focused.strategies.learned import Learned
 from focused.strategies.learned.host_signals import HostRecords
+from focused.strategies.learned.links import hash_text
 from focused.strategies.learned.network import Network, shipped_model
 from focused.strategies.table import Floats, Ints, logistic
 
@@ -97,7 +98,7 @@ class _Truth:
         self._parents = self._graph.T.tocsr()
         self._on_topic = np.zeros(len(self._numbers))
         self._on_topic[[self._numbers[url] for url in task.on_topic]] = 1
-        self._site = np.array([site_number(host_of(url)) for url in self._numbers])
+        self._site = np.array([hash_text(host_of(url)) for url in self._numbers])
 
     def about(self, walk: Walk, keys: Sequence[int]) -> Floats:
         """Return rows: on topic, finds further on, finds on the host so far, and the site."""
@@ -127,11 +128,6 @@ def _best_child(parents: csr_matrix, values: Floats) -> Floats:
     rows, best = parents[children], np.zeros(len(values))
     np.maximum.at(best, rows.indices, np.repeat(values[children], np.diff(rows.indptr)))
     return best
-
-
-def site_number(host: str) -> int:
-    """Return the number by which the strategy's memory knows a host."""
-    return crc32(host.encode()) >> 1
 
 
 def fit(taught: Sequence[Samples], without: Collection[int] = ()) -> Network:

@@ -93,7 +93,7 @@ class LinkReader:
             self._add_snippets(numbers, found)
         is_better_place = in_content[places] | (links.place[numbers] == 0)
         host = host_of(page.document.url) if page.document.url else ""
-        places_in_page = np.array([_hash(host + link.place) for link in found])
+        places_in_page = np.array([hash_text(host + link.place) for link in found])
         links.place[numbers[is_better_place]] = places_in_page[is_better_place]
         languages = {"", "x", language, self._topic.language}
         links.is_translation[numbers] |= [
@@ -161,7 +161,7 @@ class LinkReader:
         memory.keys += [entry.key for entry in entries]
         memory.links.add(
             len(entries),
-            host=[_hash(entry.host) for entry in entries],
+            host=[hash_text(entry.host) for entry in entries],
             is_cited=[bool(each.parent) and host_of(each.parent) != each.host for each in entries],
             slug_words=[len(slug.split()) for slug in slugs],
             anchor_clauses=[
@@ -186,7 +186,7 @@ class LinkReader:
         self, numbers: Ints, anchors: list[str], language: str, *, are_embedded: bool = False
     ) -> None:
         links, wording = self._memory.links, self._wording
-        hashes = np.array(list(map(_hash, anchors)), np.int64)
+        hashes = np.array(list(map(hash_text, anchors)), np.int64)
         is_new = (hashes != links.last_anchor[numbers]) & ~links.is_further_page[numbers]
         links.last_anchor[numbers] = hashes
         changed, anchors = numbers[is_new], [anchors[at] for at in np.flatnonzero(is_new).tolist()]
@@ -219,11 +219,11 @@ def _read_url(entry: Entry) -> _Url:
     parameters = sorted(pair.partition("=")[0] for pair in query.split("&"))
     return _Url(
         slug=_plain(words_of_path(name)),
-        shape=_hash(
+        shape=hash_text(
             f"{entry.host}{_NUMBER.sub('0', folder)} {name.isdigit()} {parameters} {numbered}"
         ),
-        folder=_hash(entry.host + folder),
-        series=_hash(f"{entry.host}{folder}/{name}?{query}"),
+        folder=hash_text(entry.host + folder),
+        series=hash_text(f"{entry.host}{folder}/{name}?{query}"),
         is_further_page=bool(numbered),
         is_date=bool(_DATE.search(first_page)),
         is_tag=bool(_TAG.search(whole)),
@@ -260,5 +260,6 @@ def _in_content(leads: Leads) -> Flags:
     return np.array([link.in_content for link, _ in leads], np.bool_)
 
 
-def _hash(text: str) -> int:
+def hash_text(text: str) -> int:
+    """Return the hash under which memory keeps a host, a folder or the like."""
     return crc32(text.encode(errors="replace")) >> 1
